@@ -1,0 +1,105 @@
+// What dp-hybrid concludes about a program. Every report format renders this and nothing else.
+#pragma once
+
+#include "model/terms.h"
+
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace dp {
+
+/// In order of precedence: where several apply, the first wins.
+enum class Verdict : std::uint8_t { Sequential, Unknown, NeedsRenaming, Reduction, Parallel };
+
+enum class Strategy : std::uint8_t { Doall, Doacross, Tls, Hybrid, None };
+
+constexpr std::string_view nameOf(Verdict verdict) {
+  return std::array{"sequential", "unknown", "needs-renaming", "reduction", "parallel"}.at(
+      static_cast<std::size_t>(verdict));
+}
+
+constexpr std::string_view nameOf(Strategy strategy) {
+  return std::array{"doall", "doacross", "tls", "hybrid", "none"}.at(
+      static_cast<std::size_t>(strategy));
+}
+
+constexpr bool runsInParallel(Verdict verdict) { return verdict >= Verdict::Reduction; }
+
+struct Dependence {
+  DependenceKind kind{};
+  std::string variable;
+  Location source;
+  Location sink;
+  double frequency = 0;     ///< The share of iterations in which the sink depended on an earlier one.
+  double nearFrequency = 0; ///< The same, for sources less than kNearDistance iterations back.
+  std::uint32_t minDistance = 0;
+  std::uint32_t maxDistance = 0;
+};
+
+/// A variable that needs `firstprivate` and `lastprivate` has an entry for each.
+struct PrivateVariable {
+  std::string variable;
+  Clause clause{};
+};
+
+enum class ReductionForm : std::uint8_t {
+  Clause, ///< A scalar or array that a `reduction` clause can name.
+  Local,  ///< One location without a name of its own, such as a field: reduce into a local.
+  Atomic, ///< Out of a clause's reach: each update must be atomic, or critical for min and max.
+};
+
+struct Reduction {
+  std::string variable;
+  Operator op{};
+  ReductionForm form{};
+  std::vector<Location> updates;
+};
+
+/// A variable that moves by the same step in every iteration.
+struct Induction {
+  std::string variable;
+  std::string step;        ///< In the variable's own units; empty if it is not a constant.
+  bool controlsLoop = false;
+  bool readAfterLoop = false;
+};
+
+struct Speculation {
+  bool candidate = false;
+  Strategy strategy = Strategy::None;
+  double conflictRate = 0; ///< At most this share of iterations has a near true dependence.
+};
+
+struct LoopFinding {
+  Location where; ///< Of the keyword.
+  std::uint32_t lastLine = 0;
+  std::string function;
+  Verdict verdict{};
+  bool proved = false;
+  /// OpenMP accepts the loop as it is spelled; any other must first become a counted `for`.
+  bool canonical = false;
+  std::uint64_t invocations = 0;
+  std::uint64_t iterations = 0;
+  double coverage = 0;
+  std::vector<Induction> inductions;
+  std::vector<PrivateVariable> privates;
+  std::vector<Reduction> reductions;
+  std::vector<Dependence> dependences; ///< RAW first, then by falling frequency.
+  std::vector<Obstacle> obstacles;
+  std::vector<std::uint32_t> linesNeverRun;
+  Speculation speculation;
+};
+
+struct RunSummary {
+  std::vector<std::string> command;
+  bool complete = false;
+};
+
+struct Findings {
+  std::vector<RunSummary> runs;
+  std::vector<LoopFinding> loops; ///< Best opportunity first.
+  /// The bytes of each file that a location names, unless it has changed or gone since the build.
+  std::map<std::string, std::optional<std::string>> sources;
+};
+
+} // namespace dp
