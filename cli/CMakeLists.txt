@@ -1,0 +1,32 @@
+add_executable(dp-hybrid
+  build.cpp
+  build_log.cpp
+  clang_flags.cpp
+  compiler.cpp
+  compiler_call.cpp
+  layout.cpp
+  main.cpp
+  process.cpp
+  shims.cpp
+  words.cpp)
+target_link_libraries(dp-hybrid PRIVATE model CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(dp-hybrid PRIVATE
+  DP_HYBRID_CLANG="${DP_HYBRID_CLANG}"
+  DP_HYBRID_LIBDIR="${DP_HYBRID_LIBDIR}"
+  DP_HYBRID_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}"
+  DP_HYBRID_VERSION="${PROJECT_VERSION}")
+include(analysis.cmake OPTIONAL)
+
+# Every process of a user's build loads this, so it must not bring libstdc++ with it.
+add_library(dp-hybrid-redirect MODULE redirect.cpp)
+target_link_options(dp-hybrid-redirect PRIVATE LINKER:--as-needed)
+add_dependencies(dp-hybrid dp-hybrid-redirect)
+
+install(TARGETS dp-hybrid DESTINATION bin)
+install(TARGETS dp-hybrid-redirect DESTINATION ${DP_HYBRID_LIBDIR})
+
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+foreach(name dp-hybrid-cc dp-hybrid-c++)
+  file(CREATE_LINK dp-hybrid ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} SYMBOLIC)
+  install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} DESTINATION bin)
+endforeach()

@@ -1,0 +1,4 @@
+#include "cli/commands.h"
+namespace dp::cli {
+void addBuildCommand(CLI::App&, int&) {}
+} // namespace dp::cli
