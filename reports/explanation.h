@@ -1,0 +1,27 @@
+// A loop's finding in words. Every format shows these sentences and composes none of its own.
+#pragma once
+
+#include "reports/blockers.h"
+#include "reports/suggestion.h"
+
+namespace dp {
+
+struct Explanation {
+  std::string_view evidence; ///< "proved", "observed" or "unknown".
+  std::string_view headline; ///< Completes "This loop ...".
+  std::string reason;
+  std::vector<std::string> caveats; ///< How far the verdict can be trusted.
+  std::string speculation;          ///< Empty unless the loop is a candidate.
+  std::vector<Blocker> blockers;
+  std::optional<Suggestion> suggestion;
+};
+
+Explanation explain(const Findings& findings, const LoopFinding& loop);
+
+/// What the reader must know about the runs as a whole; empty if all were complete.
+std::string runWarning(const Findings& findings);
+
+/// What to try when the findings hold no loop; empty if they hold one.
+std::string_view emptyAdvice(const Findings& findings);
+
+} // namespace dp

@@ -1,0 +1,163 @@
+#include "reports/suggestion.h"
+
+#include "reports/phrases.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace dp {
+namespace {
+
+bool isNameByte(unsigned char byte) {
+  return std::isalnum(byte) != 0 || byte == '_' || byte == '$' || byte >= 0x80;
+}
+
+/// A clause can list `n` or `config::n`, but not `s->n`.
+bool isName(std::string_view variable) {
+  return std::ranges::all_of(variable, [](char byte) { return isNameByte(byte) || byte == ':'; });
+}
+
+/// OpenMP's `atomic` has no update form for the other operators.
+bool hasAtomicForm(Operator op) {
+  return op != Operator::And && op != Operator::Or && op != Operator::Min && op != Operator::Max;
+}
+
+class SuggestionBuilder {
+public:
+  explicit SuggestionBuilder(const LoopFinding& loop) : loop_(loop) {}
+
+  Suggestion build() && {
+    addInductions();
+    for (const PrivateVariable& entry : loop_.privates)
+      if (!named_.contains(entry.variable)) privates_[entry.clause].insert(entry.variable);
+    for (const Reduction& reduction : loop_.reductions) addReduction(reduction);
+    return {pragma(), std::move(rewrites_)};
+  }
+
+private:
+  void addInductions() {
+    // A canonical loop has one counter. Any other variable of the condition, as `j` in
+    // `i < j; i++, j--`, moves along like an ordinary induction once the bound is hoisted.
+    const auto found = std::ranges::find(loop_.inductions, true, &Induction::controlsLoop);
+    const Induction* counter = found == loop_.inductions.end() ? nullptr : &*found;
+    if (!loop_.canonical) addCountedFor(counter);
+    for (const Induction& induction : loop_.inductions) {
+      named_.insert(induction.variable);
+      const bool nameable = isName(induction.variable);
+      if (&induction == counter && !induction.readAfterLoop) continue;
+      if (&induction == counter && nameable)
+        privates_[Clause::LastPrivate].insert(induction.variable);
+      else if (nameable && !induction.step.empty())
+        linears_.push_back(fmt::format("linear({}:{})", induction.variable, induction.step));
+      else
+        addClosedForm(induction);
+    }
+  }
+
+  void addCountedFor(const Induction* counter) {
+    rewrites_.push_back(fmt::format(
+        "Rewrite the loop as a counted `for` over {} that runs the same iterations, with its bound "
+        "computed before the loop.{}",
+        counter != nullptr ? code(counter->variable) : "a new counter",
+        loop_.inductions.size() > (counter != nullptr ? 1 : 0)
+            ? " Initialise the other variables before the loop, and step them in the body."
+            : ""));
+  }
+
+  void addClosedForm(const Induction& induction) {
+    rewrites_.push_back(fmt::format(
+        "Replace `{}` in the body by a local that each iteration computes afresh: its value before "
+        "the loop, plus its step times the number of earlier iterations.{}",
+        induction.variable,
+        induction.readAfterLoop ? " Give it its final value after the loop." : ""));
+  }
+
+  void addReduction(const Reduction& reduction) {
+    switch (reduction.form) {
+    case ReductionForm::Clause: reductions_[reduction.op].insert(reduction.variable); break;
+    case ReductionForm::Local: addLocal(reduction); break;
+    case ReductionForm::Atomic: addAtomic(reduction); break;
+    }
+  }
+
+  void addLocal(const Reduction& reduction) {
+    const std::string local = localNameFor(reduction.variable);
+    reductions_[reduction.op].insert(local);
+    rewrites_.push_back(fmt::format(
+        "Reduce `{}` in a local: copy its value into `{}` before the loop, update that instead{}, "
+        "and store it back after the loop.",
+        reduction.variable, local, atUpdates(reduction)));
+  }
+
+  void addAtomic(const Reduction& reduction) {
+    const std::string updates =
+        fmt::format("each update of `{}`{}", reduction.variable, atUpdates(reduction));
+    rewrites_.push_back(
+        hasAtomicForm(reduction.op)
+            ? fmt::format("Put `#pragma omp atomic` before {}, written as a statement of its own "
+                          "in the form `x {}= value;`.",
+                          updates, nameOf(reduction.op))
+            : fmt::format(
+                  "Put {}, with any test that guards it, in a `#pragma omp critical` block.",
+                  updates));
+  }
+
+  /// " at line 4 and util.h:9", with no update left out.
+  std::string atUpdates(const Reduction& reduction) const {
+    std::vector<std::uint32_t> lines;
+    std::set<std::string> elsewhere;
+    for (const Location& update : reduction.updates) {
+      if (update.file == loop_.where.file)
+        lines.push_back(update.line);
+      else
+        elsewhere.insert(place({update.file, update.line}));
+    }
+    std::vector<std::string> places(elsewhere.begin(), elsewhere.end());
+    if (!lines.empty()) places.insert(places.begin(), lineList(lines));
+    return places.empty() ? "" : " at " + listed(places);
+  }
+
+  /// `s->stats.hits` gives `s_stats_hits_local`.
+  std::string localNameFor(std::string_view variable) {
+    std::string stem;
+    for (const char byte : variable) {
+      if (isNameByte(byte))
+        stem += byte;
+      else if (!stem.empty() && !stem.ends_with('_'))
+        stem += '_';
+    }
+    stem += stem.empty() || stem.ends_with('_') ? "local" : "_local";
+    std::string name = stem;
+    for (int suffix = 2; !named_.insert(name).second; ++suffix)
+      name = stem + std::to_string(suffix);
+    return name;
+  }
+
+  std::string pragma() const {
+    std::string text = "#pragma omp parallel for";
+    for (const auto& [clause, variables] : privates_)
+      text += fmt::format(" {}({})", nameOf(clause), fmt::join(variables, ", "));
+    for (const std::string& linear : linears_) text += " " + linear;
+    for (const auto& [op, variables] : reductions_)
+      text += fmt::format(" reduction({}:{})", nameOf(op), fmt::join(variables, ", "));
+    return text;
+  }
+
+  const LoopFinding& loop_;
+  std::set<std::string> named_; ///< Inductions and new locals, which take no further clause.
+  std::map<Clause, std::set<std::string>> privates_;
+  std::vector<std::string> linears_;
+  std::map<Operator, std::set<std::string>> reductions_;
+  std::vector<std::string> rewrites_;
+};
+
+} // namespace
+
+std::optional<Suggestion> suggest(const LoopFinding& loop) {
+  if (!runsInParallel(loop.verdict)) return std::nullopt;
+  return SuggestionBuilder(loop).build();
+}
+
+} // namespace dp

@@ -1,0 +1,16 @@
+// The OpenMP pragma that keeps a `parallel` or `reduction` verdict's promise.
+#pragma once
+
+#include "model/findings.h"
+
+namespace dp {
+
+struct Suggestion {
+  std::string pragma;
+  std::vector<std::string> rewrites; ///< The pragma is right only once all of these are made.
+};
+
+/// Nothing for a loop that cannot run in parallel.
+std::optional<Suggestion> suggest(const LoopFinding& loop);
+
+} // namespace dp

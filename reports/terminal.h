@@ -1,0 +1,17 @@
+// The one way by which text reaches the terminal formats: made harmless, then coloured.
+#pragma once
+
+#include "reports/text.h"
+
+namespace dp {
+
+enum class Ink : std::uint8_t { Plain, Bold, Faint, Green, Yellow, Red, Magenta, Cyan };
+
+Ink inkOf(Verdict verdict);
+
+std::string paint(TextStyle style, Ink ink, std::string_view text);
+
+/// What the summary and the full text open with: counts, and any warning about the runs.
+std::string renderHeading(const Findings& findings, TextStyle style);
+
+} // namespace dp

@@ -1,0 +1,25 @@
+// The findings for a terminal. Every rendering ends with a newline.
+#pragma once
+
+#include "model/findings.h"
+
+namespace dp {
+
+struct TextStyle {
+  bool colour = false;
+};
+
+/// The best opportunities and the hottest blocked loops, on one screen.
+std::string renderSummary(const Findings& findings, TextStyle style);
+
+/// Every loop, best opportunity first.
+std::string renderText(const Findings& findings, TextStyle style);
+
+/// One loop as a compiler diagnostic, with the source lines at both ends of its dependences.
+std::string renderLoop(const Findings& findings, const LoopFinding& loop, TextStyle style);
+
+/// Spells out control characters (newlines too), text-direction overrides and invalid UTF-8 as
+/// `\xNN`, so that the text cannot drive a terminal.
+std::string printable(std::string_view text);
+
+} // namespace dp
