@@ -1,0 +1,1 @@
+"""The subset of C that the generator writes and the oracle reads."""
