@@ -1,12 +1,16 @@
 add_executable(dp-hybrid
+  backdating.cpp
   build.cpp
   build_log.cpp
+  build_systems.cpp
   clang_flags.cpp
   compiler.cpp
   compiler_call.cpp
+  direct_build.cpp
   layout.cpp
   main.cpp
   process.cpp
+  project_files.cpp
   shims.cpp
   words.cpp)
 target_link_libraries(dp-hybrid PRIVATE model CLI11::CLI11 nlohmann_json::nlohmann_json)

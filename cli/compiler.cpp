@@ -23,8 +23,9 @@ Usage: dp-hybrid cc|c++ ARGS...
 ARGS are those of GCC or Clang. The optimisation level and the debug options are replaced.
 For CC and CXX, the same commands are installed as dp-hybrid-cc and dp-hybrid-c++.
 
-Example:
+Examples:
   dp-hybrid cc main.c util.c -lm -o prog
+  dp-hybrid c++ -std=c++20 main.cpp -o prog
   dp-hybrid run -- ./prog
 )";
 

@@ -8,10 +8,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 
 namespace dp::cli {
 namespace {
@@ -99,6 +101,14 @@ void execute(const Command& command) {
   const std::vector<char*> argv = argvOf(command);
   execvp(argv[0], argv.data());
   throw cannotStart(command.front(), errno);
+}
+
+Command commandAfterDashes(const Command& parsed) {
+  Command words;
+  std::ifstream commandLine("/proc/self/cmdline");
+  for (std::string word; std::getline(commandLine, word, '\0');) words.push_back(word);
+  const auto dashes = std::ranges::find(words, "--");
+  return dashes == words.end() ? parsed : Command(dashes + 1, words.end());
 }
 
 std::string environmentValue(const char* name) {

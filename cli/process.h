@@ -32,6 +32,10 @@ void runChecked(const Command& command, const SpawnOptions& options = {});
 /// Replaces this process with the command.
 [[noreturn]] void execute(const Command& command);
 
+/// The words after `--` on dp-hybrid's own command line, exactly as given; `parsed` if it has no
+/// `--`. CLI11 would unpack a word such as `[a,b]` into a list.
+Command commandAfterDashes(const Command& parsed);
+
 /// The variable's value; empty if it is not set.
 std::string environmentValue(const char* name);
 
