@@ -8,6 +8,7 @@ add_executable(dp-hybrid
   compiler_call.cpp
   direct_build.cpp
   layout.cpp
+  library_paths.cpp
   main.cpp
   process.cpp
   project_files.cpp

@@ -2,8 +2,6 @@
 
 #include "cli/project_files.h"
 
-#include <unistd.h>
-
 #include <array>
 #include <chrono>
 #include <fstream>
@@ -21,13 +19,15 @@ fs::file_time_type longAgo() {
   return std::chrono::file_clock::from_sys(std::chrono::sys_seconds(std::chrono::seconds(1)));
 }
 
+/// Judges by content where it can, since Makefiles give objects all sorts of names.
 bool isCompiled(const fs::path& file) {
-  static const std::set<fs::path> kExtensions{".o", ".lo", ".a", ".so", ".gch", ".pch"};
+  static const std::set<fs::path> kExtensions{".lo", ".gch", ".pch"};
   if (kExtensions.contains(file.extension())) return true;
-  if (access(file.c_str(), X_OK) != 0) return false;
-  std::array<char, 4> magic{};
-  std::ifstream(file, std::ios::binary).read(magic.data(), magic.size());
-  return std::string_view(magic.data(), magic.size()) == "\177ELF";
+  std::array<char, 8> bytes{};
+  std::ifstream(file, std::ios::binary).read(bytes.data(), bytes.size());
+  const std::string_view magic(bytes.data(), bytes.size());
+  // The last is LLVM bitcode, which Clang's -flto leaves in object files.
+  return magic.starts_with("\177ELF") || magic == "!<arch>\n" || magic.starts_with("BC\xC0\xDE");
 }
 
 /// A file that is not ours to touch is not ours to rebuild either, so failure is no fault.

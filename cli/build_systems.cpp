@@ -19,6 +19,16 @@ std::string coreCount() {
   return std::to_string(std::max(1U, std::thread::hardware_concurrency()));
 }
 
+void runStep(const Command& command, const SpawnOptions& options = {}) {
+  try {
+    runChecked(command, options);
+  } catch (const Error& error) {
+    throw Error("{}.\nIf the project is built in another way, give that command: "
+                "dp-hybrid build -- CMD...",
+                error.what());
+  }
+}
+
 /// Under their own names, the wrappers are not mistaken for GCC and need no quoting.
 void chooseWrappers() {
   setenv("CC", "dp-hybrid-cc", 1);
@@ -27,14 +37,14 @@ void chooseWrappers() {
 
 void buildWithCMake() {
   chooseWrappers();
-  runChecked({"cmake", "-S", ".", "-B", buildFolder()});
-  runChecked({"cmake", "--build", buildFolder(), "--parallel", coreCount()});
+  runStep({"cmake", "-S", ".", "-B", buildFolder()});
+  runStep({"cmake", "--build", buildFolder(), "--parallel", coreCount()});
 }
 
 void buildWithMeson() {
   chooseWrappers();
-  if (!fs::exists(buildFolder() / "build.ninja")) runChecked({"meson", "setup", buildFolder()});
-  runChecked({"meson", "compile", "-C", buildFolder()});
+  if (!fs::exists(buildFolder() / "build.ninja")) runStep({"meson", "setup", buildFolder()});
+  runStep({"meson", "compile", "-C", buildFolder()});
 }
 
 /// Configuring in the tree would leave it with Clang's answers.
@@ -43,12 +53,12 @@ void buildWithConfigure() {
   chooseWrappers();
   // Automake refuses a source path with a space in it, which a relative one avoids.
   const fs::path script = (fs::current_path() / "configure").lexically_relative(buildFolder());
-  if (!fs::exists(buildFolder() / "Makefile")) runChecked({script}, inBuildFolder);
-  runChecked({"make", "-j" + coreCount()}, inBuildFolder);
+  if (!fs::exists(buildFolder() / "Makefile")) runStep({script}, inBuildFolder);
+  runStep({"make", "-j" + coreCount()}, inBuildFolder);
 }
 
 /// One job at a time, since many hand-written Makefiles are right only then.
-void buildWithMake() { runChecked({"make"}); }
+void buildWithMake() { runStep({"make"}); }
 
 } // namespace
 

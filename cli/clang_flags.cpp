@@ -1,5 +1,7 @@
 #include "cli/clang_flags.h"
 
+#include "cli/library_paths.h"
+
 #include <algorithm>
 #include <initializer_list>
 #include <string_view>
@@ -112,8 +114,11 @@ Words runtimeFlags(const CompilerCall& call, const fs::path& libraries) {
   if (call.linksStatically)
     return {"-Wl,--whole-archive", "-Xlinker", libraries / "libdp-hybrid-rt.a",
             "-Wl,--no-whole-archive"};
-  return {"-Xlinker", libraries / "libdp-hybrid-rt.so", "-Xlinker", "-rpath", "-Xlinker",
-          libraries};
+  Words words{"-Xlinker", libraries / kSharedRuntime};
+  std::set<fs::path> folders = instrumentedLibraryFolders(call);
+  folders.insert(libraries);
+  for (const fs::path& folder : folders) append(words, {"-Xlinker", "-rpath", "-Xlinker", folder});
+  return words;
 }
 
 /// Also for preprocessing, which must see the macros and headers that compiling will.
