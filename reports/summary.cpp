@@ -43,10 +43,10 @@ std::string obstruction(const LoopFinding& loop, const std::vector<Blocker>& blo
   if (blockers.empty()) return "";
   std::vector<std::string> labels(blockers.size());
   std::ranges::transform(blockers, labels.begin(), &Blocker::label);
-  const std::string rate =
-      loop.speculation.candidate
-          ? fmt::format("conflicts in {} of iterations: ", percent(loop.speculation.conflictRate))
-          : "blocked by: ";
+  const std::string rate = loop.speculation.candidate
+                               ? fmt::format("conflicts in at most {} of iterations: ",
+                                             percent(loop.speculation.conflictRate))
+                               : "blocked by: ";
   return clipped(rate + listed(labels, 3), kWidth - kIndent.size());
 }
 
@@ -80,7 +80,9 @@ std::string renderSummary(const Findings& findings, TextStyle style) {
     if (shown == 0) return;
     room -= shown;
     text += paint(style, Ink::Bold, title);
-    text += shown < loops.size() ? fmt::format(" ({} of {}):\n", shown, loops.size()) : ":\n";
+    text += shown < loops.size()
+                ? fmt::format(" ({} of {}):\n", shown, fmt::group_digits(loops.size()))
+                : ":\n";
     for (const LoopFinding* loop : std::span(loops).first(shown))
       text += renderRow(findings, *loop, style);
   };
