@@ -141,6 +141,7 @@ pageTest("a large report builds only what is on show", "large#loops", async (pag
   await follow(page, "large.c:1");
   await sees(page, "s->field39", "summary");
   assert.ok((await page.locator("*").count()) < 10_000);
+  await page.locator("summary", { hasText: "s->field0" }).click();
   await follow(page, "large.c:249000");
   await sees(page, "weigh(s, 249000)", ".arrival");
   await page.getByRole("button", { name: "Show earlier lines" }).click();
