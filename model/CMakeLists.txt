@@ -1,2 +1,2 @@
-add_library(model STATIC files.cpp)
+add_library(model STATIC encoding.cpp files.cpp profile.cpp)
 target_link_libraries(model PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json PkgConfig::zstd PkgConfig::xxhash)

@@ -14,6 +14,18 @@ namespace dp {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+void writeFile(const fs::path& path, const fs::path& shownAs, std::string_view bytes) {
+  std::ofstream out(path, std::ios::binary);
+  out << bytes;
+  out.close();
+  if (!out)
+    throw Error("cannot write {}: {}", shownAs.string(), std::generic_category().message(errno));
+}
+
+} // namespace
+
 std::optional<std::string> readFile(const fs::path& path) {
   const std::ifstream in(path, std::ios::binary);
   if (!in) return std::nullopt;
@@ -23,16 +35,17 @@ std::optional<std::string> readFile(const fs::path& path) {
 }
 
 void replaceFile(const fs::path& path, std::string_view bytes) {
+  // Renaming would replace a device or a link, where the user means to write through it.
+  if (fs::is_symlink(path) || fs::is_other(path)) return writeFile(path, path, bytes);
   const fs::path partial = fmt::format("{}.{}.partial", path.string(), getpid());
-  std::ofstream out(partial, std::ios::binary);
-  out << bytes;
-  out.close();
-  std::error_code fault(out ? 0 : errno, std::generic_category());
-  if (out) fs::rename(partial, path, fault);
-  if (out && !fault) return;
-  std::error_code ignored;
-  fs::remove(partial, ignored);
-  throw Error("cannot write {}: {}", path.string(), fault.message());
+  try {
+    writeFile(partial, path, bytes);
+    fs::rename(partial, path);
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove(partial, ignored);
+    throw;
+  }
 }
 
 std::uint64_t contentHash(std::string_view bytes) {

@@ -80,6 +80,7 @@ struct LoopFinding {
   bool canonical = false;
   std::uint64_t invocations = 0;
   std::uint64_t iterations = 0;
+  std::uint64_t instructions = 0; ///< Callees included.
   double coverage = 0;
   std::vector<Induction> inductions;
   std::vector<PrivateVariable> privates;

@@ -1,0 +1,98 @@
+// The shared memory through which a profiled program hands its events to `dp-hybrid run`.
+//
+// Each thread owns a stream: a ring of chunks that it fills with events and the analyser empties.
+// An event is a header word, which is its index in the module facts plus the module's first event
+// id, followed by the words that those facts call for. No event spans two chunks.
+#pragma once
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <climits>
+#include <cstddef>
+#include <cstdint>
+#include <ctime>
+
+/// Names what instrumented code takes from the runtime. The version makes objects from another
+/// release fail to link, where they would otherwise be misread.
+#define DP_RUNTIME_SYMBOL(name) "__dp_hybrid_v1_" name
+
+namespace dp::channel {
+
+using Word = std::uint64_t;
+
+/// The analyser holds the channel open under this number and name. Programs find it among their
+/// ancestors in /proc, so that neither their environment nor their descriptors change.
+inline constexpr int kDescriptor = 201;
+inline constexpr const char* kName = DP_RUNTIME_SYMBOL("channel");
+
+inline constexpr std::size_t kChunkWords = 8192;
+inline constexpr std::size_t kChunks = 16;
+inline constexpr std::size_t kMaxEventWords = 255;
+inline constexpr std::size_t kMaxStreams = 512;
+inline constexpr std::size_t kMaxModules = 65'536;
+inline constexpr std::size_t kFactBytes = std::size_t{256} << 20;
+
+/// Precedes each instrumented function, so that an indirect call can tell what it calls.
+inline constexpr Word kFunctionMark = 0x3176'6279'6870'64cc;
+
+/// Instrumented code appends at `cursor`, after asking for a new chunk if that has reached `limit`.
+struct Writer {
+  Word* cursor;
+  Word* limit;
+};
+static_assert(offsetof(Writer, cursor) == 0 && offsetof(Writer, limit) == sizeof(Word));
+
+enum class StreamState : std::uint32_t { Free, Claimed, Open, Closed };
+
+struct Stream {
+  /// Lives here, and not in the thread, so that a crash leaves the last events readable.
+  alignas(64) Writer writer;
+  Word* chunkStart; ///< In the program's address space, as the writer's pointers are.
+
+  alignas(64) std::atomic<StreamState> state;
+  pid_t process;
+  std::atomic<std::uint32_t> published;
+  std::atomic<std::uint32_t> consumed;
+  std::atomic<std::uint32_t> writerAsleep;
+  std::uint32_t lengths[kChunks];
+};
+
+struct Module {
+  std::atomic<bool> ready;
+  std::uint64_t hash;
+  std::uint64_t firstEvent;
+  std::uint64_t factsOffset;
+  std::uint64_t factsSize;
+};
+
+struct Channel {
+  pid_t analyser;
+  std::atomic<bool> closed;     ///< Nothing is read any more.
+  std::atomic<bool> lost;       ///< A limit of the channel was passed.
+  std::atomic<bool> concurrent; ///< One address space had several streams.
+  std::atomic<std::uint32_t> analyserAsleep;
+  std::atomic<std::uint32_t> streamsUsed;
+  std::atomic<std::uint32_t> moduleCount;
+  std::atomic<std::uint64_t> eventCount;
+  std::atomic<std::uint64_t> factsUsed;
+  Stream streams[kMaxStreams];
+  Module modules[kMaxModules];
+  alignas(4096) Word rings[kMaxStreams][kChunks][kChunkWords];
+  char facts[kFactBytes];
+};
+
+/// Sleeps until `wake`, or for a short while: the other side may have died.
+inline void sleepOn(std::atomic<std::uint32_t>& asleep) {
+  const timespec patience{0, 20'000'000};
+  syscall(SYS_futex, &asleep, FUTEX_WAIT, 1, &patience);
+}
+
+inline void wake(std::atomic<std::uint32_t>& asleep) {
+  if (asleep.load() != 0 && asleep.exchange(0) != 0)
+    syscall(SYS_futex, &asleep, FUTEX_WAKE, INT_MAX);
+}
+
+} // namespace dp::channel

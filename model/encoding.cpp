@@ -1,0 +1,92 @@
+// Facts and runs as bytes: MessagePack in a checksummed zstd frame.
+//
+// Facts are read only by the release that wrote them, so their fields go by position, which is
+// quick. Runs must open in every later release, so theirs go by name.
+#include "model/error.h"
+#include "model/profile.h"
+
+#include <nlohmann/json.hpp>
+#include <zstd.h>
+
+#include <memory>
+
+namespace dp {
+
+using Json = nlohmann::json;
+
+template <typename T>
+concept Positional = requires(T value) { value.fields(); };
+
+// nlohmann-json finds these by their names.
+// NOLINTBEGIN(readability-identifier-naming)
+template <Positional T> void to_json(Json& json, const T& value) {
+  std::apply([&](const auto&... field) { json = Json::array({Json(field)...}); },
+             const_cast<T&>(value).fields());
+}
+
+template <Positional T> void from_json(const Json& json, T& value) {
+  std::size_t next = 0;
+  std::apply([&](auto&... field) { (json.at(next++).get_to(field), ...); }, value.fields());
+}
+// NOLINTEND(readability-identifier-naming)
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, file, line, column)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Obstacle, kind, subject, where)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnitFacts, firstLine, lastLine)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScalarFacts, name, role, op, step, controlsLoop, readAfterLoop)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObservedDependence, kind, variable, storage, source, sink,
+                                   sourceUnit, sinkUnit, iterations, nearIterations, minDistance,
+                                   maxDistance, update, fixedAddress, overwritesInput, updates)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedStorage, aggregate, soleUpdate, counter, induction,
+                                   evidence)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoopProfile, where, ordinal, lastLine, function, canonical,
+                                   invocations, iterations, longestInvocation, instructions,
+                                   scalars, storage, dependences, obstacles, lines, linesRun)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, instructions, sourceHashes, loops)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, command, complete, modules, profile)
+
+namespace {
+
+constexpr int kRunFormat = 1;
+constexpr unsigned long long kMaxUnpackedBytes = 1ULL << 30U;
+
+std::string pack(const Json& json) {
+  const std::vector<std::uint8_t> plain = Json::to_msgpack(json);
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                     ZSTD_freeCCtx);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+  std::string packed(ZSTD_compressBound(plain.size()), '\0');
+  packed.resize(
+      ZSTD_compress2(context.get(), packed.data(), packed.size(), plain.data(), plain.size()));
+  return packed;
+}
+
+Json unpack(std::string_view packed) {
+  const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
+  if (size > kMaxUnpackedBytes) throw Error("it was not written by dp-hybrid");
+  std::vector<std::uint8_t> plain(size);
+  const auto result = ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size());
+  if (ZSTD_isError(result) != 0) throw Error("it is damaged ({})", ZSTD_getErrorName(result));
+  return Json::from_msgpack(plain);
+}
+
+} // namespace
+
+std::string encodeFacts(const ModuleFacts& facts) { return pack(facts); }
+
+ModuleFacts decodeFacts(std::string_view bytes) { return unpack(bytes).get<ModuleFacts>(); }
+
+std::string encodeRun(const Run& run) { return pack({{"format", kRunFormat}, {"run", run}}); }
+
+Run decodeRun(std::string_view bytes) try {
+  const Json json = unpack(bytes);
+  const int format = json.at("format");
+  if (format != kRunFormat)
+    throw Error("it has format {}, and this dp-hybrid reads format {}; use a newer release", format,
+                kRunFormat);
+  return json.at("run").get<Run>();
+} catch (const Json::exception&) {
+  throw Error("it is not a run that dp-hybrid stored");
+}
+
+} // namespace dp

@@ -1,0 +1,231 @@
+// What the compiler learnt about one translation unit. The facts travel inside the object file, so
+// they always match the code. Every Index refers to a table of the same ModuleFacts.
+#pragma once
+
+#include "model/terms.h"
+
+#include <tuple>
+#include <vector>
+
+namespace dp {
+
+using Index = std::uint32_t;
+inline constexpr Index kNone = ~Index{0};
+
+struct FileFacts {
+  std::string path;
+  std::uint64_t hash = 0;
+
+  auto fields() { return std::tie(path, hash); }
+};
+
+struct Place {
+  Index file = kNone;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+
+  auto fields() { return std::tie(file, line, column); }
+  auto operator<=>(const Place&) const = default;
+};
+
+enum class Storage : std::uint8_t { Register, Local, Global };
+
+/// A variable.
+struct ObjectFacts {
+  std::string name;
+  std::string symbol; ///< Set if other modules can name it too.
+  std::string record; ///< The struct that it, or each of its elements, is.
+  Storage storage{};
+  bool aggregate = false;
+  bool reducible = false;    ///< A `reduction` clause accepts its type and size.
+  std::vector<Index> keptIn; ///< The innermost loops, or kNone, where its address is stored.
+  std::vector<Index> lentIn; ///< Likewise, where its address is passed to a call that drops it.
+
+  auto fields() {
+    return std::tie(name, symbol, record, storage, aggregate, reducible, keptIn, lentIn);
+  }
+};
+
+/// Where the source reads or writes something.
+struct SiteFacts {
+  Place place;
+  Index function = kNone;
+  Index unit = kNone;
+  std::string variable;   ///< As spelled: `s->block`.
+  std::string record;     ///< The struct that the leading pointer points to.
+  Index object = kNone;   ///< The variable whose name the address is computed from.
+  bool indirect = false;  ///< The spelling starts at a pointer.
+  bool inlined = false;   ///< It is spelled in a callee of `function`.
+  bool bound = false;     ///< Its loop's bound or step is computed from what it reads.
+  Operator update{};      ///< Set if it is part of `x = x op y`.
+  std::uint8_t updateType = 0; ///< Updates of different types do not commute.
+  Index fixedIn = kNone;  ///< For an update, the outermost loop in which its address is constant.
+
+  auto fields() {
+    return std::tie(place, function, unit, variable, record, object, indirect, inlined, bound,
+                    update, updateType, fixedIn);
+  }
+  auto operator<=>(const SiteFacts&) const = default;
+};
+
+/// A computational unit: the lines of one read-compute-write within a control region.
+struct UnitFacts {
+  std::uint32_t firstLine = 0;
+  std::uint32_t lastLine = 0;
+
+  auto fields() { return std::tie(firstLine, lastLine); }
+  auto operator<=>(const UnitFacts&) const = default;
+};
+
+struct ObstacleFacts {
+  ObstacleKind kind{};
+  std::string subject;
+  Place place; ///< Empty in library code, which borrows that of the user's call.
+
+  auto fields() { return std::tie(kind, subject, place); }
+  auto operator<=>(const ObstacleFacts&) const = default;
+};
+
+struct CallFacts {
+  Index site = kNone;       ///< Lent to library code that runs under this call.
+  Index obstacle = kNone;   ///< Stands if the callee turns out not to be instrumented.
+  std::uint64_t symbol = 0; ///< A hash of the callee's name.
+
+  auto fields() { return std::tie(site, obstacle, symbol); }
+};
+
+enum class Role : std::uint8_t { Induction, Reduction, Private, LastPrivate };
+
+/// A scalar whose part in a loop follows from the program's text.
+struct ScalarFacts {
+  std::string name;
+  Role role{};
+  Operator op{};
+  std::string step;
+  bool controlsLoop = false;
+  bool readAfterLoop = false;
+
+  auto fields() { return std::tie(name, role, op, step, controlsLoop, readAfterLoop); }
+  auto operator<=>(const ScalarFacts&) const = default;
+};
+
+/// A variable that a loop names and may write, and that outlives the loop's iterations. Only the
+/// run can tell whether a clause makes it right.
+struct CandidateFacts {
+  Index object = kNone;
+  Operator soleUpdate{}; ///< Set if the body names it only in updates with this operator.
+  bool namedByCallee = false;
+  bool alwaysAssigned = false; ///< Every iteration writes all of it.
+  bool counter = false; ///< An induction, unless something reaches it other than by name.
+  ScalarFacts induction;
+
+  auto fields() { return std::tie(object, soleUpdate, namedByCallee, alwaysAssigned, counter, induction); }
+};
+
+struct LoopFacts {
+  Place place;
+  std::uint32_t lastLine = 0;
+  std::uint32_t ordinal = 0; ///< Tells apart the loops of one macro.
+  Index function = kNone;
+  Index parent = kNone;
+  bool canonical = false;
+  bool testsFirst = false;
+  std::vector<ObstacleFacts> obstacles;
+  std::vector<ScalarFacts> scalars;
+  std::vector<CandidateFacts> candidates;
+
+  auto fields() {
+    return std::tie(place, lastLine, ordinal, function, parent, canonical, testsFirst, obstacles,
+                    scalars, candidates);
+  }
+};
+
+struct LineFacts {
+  Index loop = kNone;
+  std::uint32_t line = 0;
+
+  auto fields() { return std::tie(loop, line); }
+  auto operator<=>(const LineFacts&) const = default;
+};
+
+struct FunctionFacts {
+  std::string name;
+  std::vector<std::uint64_t> symbols; ///< Hashes of its name and of its aliases' names.
+  bool library = false;               ///< From a system header.
+  bool takesPointers = false;
+  std::uint32_t registers = 0;
+  std::vector<Index> namedGlobals;
+
+  auto fields() { return std::tie(name, symbols, library, takesPointers, registers, namedGlobals); }
+};
+
+/// What an event reports. Below, "the address" is the word `slot` plus `offset`, and "the extent"
+/// is the word `extent`.
+enum class StepKind : std::uint8_t {
+  Read,          ///< Site `subject` reads `extent` bytes (1, 2, 4 or 8) at the address.
+  Write,         ///< Likewise.
+  ReadRange,     ///< Site `subject` reads the extent at the address.
+  WriteRange,    ///< Likewise.
+  Birth,         ///< Object `subject` begins to live in the extent at the address.
+  Death,         ///< The extent at the address ends its life.
+  Allocate,      ///< The extent at the address is a new heap block.
+  Free,          ///< Call `subject` frees the block at the address.
+  Reallocate,    ///< Call `subject` moves it to the word after `extent`, with the extent as size.
+  Iterate,       ///< Loop `subject` begins an iteration, and an invocation unless one is running.
+  Finish,        ///< The condition of loop `subject` fails.
+  Leave,         ///< Only the function's outermost `subject` loops go on.
+  Enter,         ///< Function `subject` begins; the word `slot` tells this frame from others.
+  Return,        ///< The function returns.
+  Resume,        ///< An exception or `longjmp` arrives in the frame of function `subject`.
+  Call,          ///< Call `subject` is about to be made.
+  IndirectCall,  ///< Likewise; the word `slot` is what precedes the callee's code.
+  Obstacle,      ///< Obstacle `subject` stands in the way of every running loop.
+};
+
+/// The slot of accesses to registers, which are numbered within their frame.
+inline constexpr std::uint8_t kFrameSlot = 0;
+
+struct Step {
+  StepKind kind{};
+  Index subject = kNone;
+  std::uint8_t slot = 0; ///< The header is word 0.
+  std::uint8_t extent = 0;
+  std::int32_t offset = 0;
+  std::uint32_t time = 0; ///< Instructions since the event's first.
+
+  auto fields() { return std::tie(kind, subject, slot, extent, offset, time); }
+};
+
+/// One path through a few blocks, which ends at a call, a join or a return.
+struct EventFacts {
+  std::uint8_t words = 1;
+  std::uint32_t instructions = 0;
+  std::vector<Step> steps;
+  std::vector<Index> lines;
+
+  auto fields() { return std::tie(words, instructions, steps, lines); }
+};
+
+struct ModuleFacts {
+  std::string source;
+  std::vector<FileFacts> files;
+  std::vector<ObjectFacts> objects;
+  std::vector<SiteFacts> sites;
+  std::vector<UnitFacts> units;
+  std::vector<ObstacleFacts> obstacles;
+  std::vector<CallFacts> calls;
+  std::vector<LoopFacts> loops;
+  std::vector<LineFacts> lines;
+  std::vector<FunctionFacts> functions;
+  std::vector<EventFacts> events;
+
+  auto fields() {
+    return std::tie(source, files, objects, sites, units, obstacles, calls, loops, lines, functions,
+                    events);
+  }
+};
+
+std::string encodeFacts(const ModuleFacts& facts);
+ModuleFacts decodeFacts(std::string_view bytes);
+
+} // namespace dp

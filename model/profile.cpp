@@ -1,0 +1,86 @@
+#include "model/profile.h"
+
+#include <algorithm>
+
+namespace dp {
+namespace {
+
+/// Sorts by `key`, and folds each run of equal keys into its first item.
+template <typename Item, typename Key, typename Join>
+void fold(std::vector<Item>& items, Key key, Join join) {
+  std::ranges::stable_sort(items, {}, key);
+  std::vector<Item> folded;
+  for (Item& item : items) {
+    if (!folded.empty() && key(folded.back()) == key(item))
+      join(folded.back(), item);
+    else
+      folded.push_back(std::move(item));
+  }
+  items = std::move(folded);
+}
+
+auto identity(const ObservedDependence& d) {
+  // A WAR is known by its sink alone.
+  const bool anySource = d.kind == DependenceKind::War;
+  return std::tuple(d.kind, std::string_view(d.sink.file), d.sink.line,
+                    anySource ? std::string_view() : d.source.file, anySource ? 0 : d.source.line,
+                    std::string_view(d.variable), std::string_view(d.storage));
+}
+
+void joinDependences(ObservedDependence& into, const ObservedDependence& from) {
+  const auto witness = [](const ObservedDependence& d) {
+    return std::tie(d.minDistance, d.source, d.sink, d.sourceUnit, d.sinkUnit);
+  };
+  if (witness(from) < witness(into))
+    std::tie(into.minDistance, into.source, into.sink, into.sourceUnit, into.sinkUnit) =
+        witness(from);
+  into.maxDistance = into.kind == DependenceKind::War
+                         ? into.minDistance
+                         : std::max(into.maxDistance, from.maxDistance);
+  into.iterations += from.iterations;
+  into.nearIterations += from.nearIterations;
+  if (into.update != from.update) into.update = Operator::None;
+  into.updates.insert(from.updates.begin(), from.updates.end());
+  into.fixedAddress &= from.fixedAddress;
+  into.overwritesInput |= from.overwritesInput;
+}
+
+void joinStorage(NamedStorage& into, const NamedStorage& from) {
+  into.aggregate |= from.aggregate;
+  into.evidence |= from.evidence;
+  if (into.soleUpdate != from.soleUpdate) into.soleUpdate = Operator::None;
+  into.counter &= from.counter;
+}
+
+void joinLoops(LoopProfile& into, LoopProfile& from) {
+  into.function = std::min(into.function, from.function);
+  into.canonical &= from.canonical;
+  into.invocations += from.invocations;
+  into.iterations += from.iterations;
+  into.longestInvocation = std::max(into.longestInvocation, from.longestInvocation);
+  into.instructions += from.instructions;
+  into.scalars.merge(from.scalars);
+  for (const auto& [name, storage] : from.storage)
+    joinStorage(into.storage.try_emplace(name, storage).first->second, storage);
+  std::ranges::move(from.dependences, std::back_inserter(into.dependences));
+  into.obstacles.merge(from.obstacles);
+  into.lines.merge(from.lines);
+  into.linesRun.merge(from.linesRun);
+}
+
+} // namespace
+
+void Profile::add(const Profile& other) {
+  instructions += other.instructions;
+  sourceHashes.insert(other.sourceHashes.begin(), other.sourceHashes.end());
+  loops.insert(loops.end(), other.loops.begin(), other.loops.end());
+  normalise();
+}
+
+void Profile::normalise() {
+  const auto place = [](const LoopProfile& loop) { return std::tie(loop.where, loop.ordinal); };
+  fold(loops, place, joinLoops);
+  for (LoopProfile& loop : loops) fold(loop.dependences, identity, joinDependences);
+}
+
+} // namespace dp

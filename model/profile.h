@@ -1,0 +1,90 @@
+// What one run observed, in the source's terms, so that runs add up without their binaries.
+#pragma once
+
+#include "model/facts.h"
+
+#include <map>
+#include <set>
+
+namespace dp {
+
+struct ObservedDependence {
+  DependenceKind kind{};
+  std::string variable;
+  std::string storage; ///< The NamedStorage that it runs through, if any.
+  Location source;
+  Location sink;
+  UnitFacts sourceUnit;
+  UnitFacts sinkUnit;
+  std::uint64_t iterations = 0;     ///< Those in which the sink depended on an earlier one.
+  std::uint64_t nearIterations = 0; ///< Those with a source under kNearDistance iterations back.
+  std::uint32_t minDistance = 0;
+  std::uint32_t maxDistance = 0;
+  Operator update{};            ///< Set if nothing but updates with it touched the bytes.
+  bool fixedAddress = false;    ///< Those updates stand in the loop, and keep their address.
+  bool overwritesInput = false; ///< A WAR whose read saw a value from before the loop.
+  std::set<Location> updates;   ///< Where those updates stand.
+};
+
+/// What is known about a variable that a loop names. Each bit only ever turns on.
+enum Evidence : std::uint16_t {
+  kReadsInput = 1U << 0U,       ///< The loop read a value from before it.
+  kFinalValueRead = 1U << 1U,   ///< Later code read what the final iteration wrote.
+  kEarlierValueRead = 1U << 2U, ///< Later code read what another iteration wrote.
+  kCarriesFlow = 1U << 3U,      ///< The loop carries a RAW dependence on it.
+  kThroughPointer = 1U << 4U,   ///< The loop touched it other than by its name.
+  kOutOfReach = 1U << 5U,       ///< Some access would not go to a clause's private copy.
+  kUnseenReaders = 1U << 6U,    ///< Code that was not profiled may have read it later.
+  kMaySkipWrites = 1U << 7U,    ///< An iteration may leave some of it unwritten.
+};
+
+struct NamedStorage {
+  bool aggregate = false;
+  Operator soleUpdate{}; ///< Set if a `reduction` clause with this operator may take it whole.
+  bool counter = false;
+  ScalarFacts induction;
+  std::uint16_t evidence = 0;
+};
+
+struct LoopProfile {
+  Location where;
+  std::uint32_t ordinal = 0;
+  std::uint32_t lastLine = 0;
+  std::string function;
+  bool canonical = false;
+  std::uint64_t invocations = 0;
+  std::uint64_t iterations = 0;
+  std::uint64_t longestInvocation = 0;
+  std::uint64_t instructions = 0;
+  std::set<ScalarFacts> scalars;
+  std::map<std::string, NamedStorage> storage;
+  std::vector<ObservedDependence> dependences;
+  std::set<Obstacle> obstacles;
+  std::set<std::uint32_t> lines;
+  std::set<std::uint32_t> linesRun;
+};
+
+struct Profile {
+  std::uint64_t instructions = 0;
+  std::map<std::string, std::uint64_t> sourceHashes;
+  std::vector<LoopProfile> loops; ///< In the order of their places.
+
+  /// Adds the counts and joins the evidence. The result is the same in any order.
+  void add(const Profile& other);
+  /// Joins the entries that describe the same loop or dependence, and sorts them.
+  void normalise();
+};
+
+struct Run {
+  std::vector<std::string> command;
+  bool complete = false;
+  /// The hashes of the facts of each translation unit, by which runs of one build are known.
+  std::map<std::string, std::set<std::uint64_t>> modules;
+  Profile profile;
+};
+
+std::string encodeRun(const Run& run);
+/// Throws an Error that says what is wrong with bytes that are not a run of a known format.
+Run decodeRun(std::string_view bytes);
+
+} // namespace dp

@@ -1,0 +1,37 @@
+// What the parts of the runtime share. It lives in the user's process, so it uses libc alone,
+// allocates nothing, prints nothing and keeps errno.
+#pragma once
+
+#include "model/channel.h"
+
+#include <cerrno>
+
+#define DP_EXPORT(name) __asm__(DP_RUNTIME_SYMBOL(name)) __attribute__((visibility("default")))
+
+namespace dp::runtime {
+
+/// Null unless the program runs under `dp-hybrid run`.
+extern channel::Channel* gChannel;
+
+/// Where this thread's events go.
+extern __thread channel::Writer* tWriter DP_EXPORT("writer");
+
+/// Readies the streams, once the channel is known.
+void startStreams();
+/// Makes this thread's next event open a stream of its own.
+void leaveStream();
+/// Hands the rest of this thread's stream to the analyser.
+void closeStream();
+
+class KeepErrno {
+public:
+  KeepErrno() = default;
+  KeepErrno(const KeepErrno&) = delete;
+  KeepErrno& operator=(const KeepErrno&) = delete;
+  ~KeepErrno() { errno = saved_; }
+
+private:
+  int saved_ = errno;
+};
+
+} // namespace dp::runtime
