@@ -1,0 +1,138 @@
+#include "instrument/event_path.h"
+
+#include "model/channel.h"
+#include "static/debug_info.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+namespace dp {
+
+using namespace llvm;
+
+namespace {
+
+constexpr std::size_t kFullWords = 64;
+constexpr std::size_t kFullSteps = 256;
+constexpr std::size_t kShortWords = 6;
+constexpr std::size_t kShortSteps = 24;
+constexpr std::uint32_t kShortInstructions = 100;
+static_assert(kFullWords * 2 < channel::kMaxEventWords);
+
+} // namespace
+
+void EventPath::coverLine(Index line) {
+  if (event_.lines.empty() || event_.lines.back() != line) event_.lines.push_back(line);
+}
+
+void EventPath::add(Step step) {
+  step.time = event_.instructions;
+  event_.steps.push_back(step);
+}
+
+std::uint8_t EventPath::slotOf(Value& word) {
+  const auto position = static_cast<std::size_t>(find(words_, &word) - words_.begin());
+  if (position == words_.size()) words_.push_back(&word);
+  return position + 1;
+}
+
+void EventPath::add(StepKind kind, Index subject) { add({kind, subject}); }
+
+void EventPath::add(StepKind kind, Index subject, Value& word) {
+  add({kind, subject, slotOf(word)});
+}
+
+void EventPath::addRange(StepKind kind, Index subject, Value& address, Value& extent,
+                         Value* destination) {
+  const std::uint8_t slot = slotOf(address);
+  if (destination == nullptr) return add({kind, subject, slot, slotOf(extent)});
+  words_.append({&extent, destination});
+  add({kind, subject, slot, static_cast<std::uint8_t>(words_.size() - 1)});
+}
+
+void EventPath::addAccess(bool writes, Index site, Value& address, Value& extent,
+                          const DataLayout& layout) {
+  const auto* constant = dyn_cast<ConstantInt>(&extent);
+  const std::uint64_t bytes = constant != nullptr ? constant->getZExtValue() : 0;
+  if (!isPowerOf2_64(bytes) || bytes > sizeof(channel::Word))
+    return addRange(writes ? StepKind::WriteRange : StepKind::ReadRange, site, address, extent);
+
+  APInt offset(layout.getIndexTypeSizeInBits(address.getType()), 0);
+  Value* base = address.stripAndAccumulateConstantOffsets(layout, offset, true);
+  const bool near = offset.isSignedIntN(32);
+  add({writes ? StepKind::Write : StepKind::Read, site, slotOf(near ? *base : address),
+       static_cast<std::uint8_t>(bytes), near ? static_cast<std::int32_t>(offset.getSExtValue()) : 0});
+}
+
+void EventPath::addRegisterAccess(Index site, const TrackedAccess& access) {
+  add({access.writes ? StepKind::Write : StepKind::Read, site, kFrameSlot, sizeof(channel::Word),
+       static_cast<std::int32_t>(access.number * sizeof(channel::Word))});
+}
+
+bool EventPath::isFull() const {
+  return words_.size() >= kFullWords || event_.steps.size() >= kFullSteps;
+}
+
+bool EventPath::isShort() const {
+  return words_.size() <= kShortWords && event_.steps.size() <= kShortSteps &&
+         event_.instructions <= kShortInstructions;
+}
+
+void EventPath::flush(Instruction& before, ModuleFacts& facts, std::vector<PlannedEvent>& plan) {
+  if (event_.instructions == 0 && event_.steps.empty() && event_.lines.empty()) return;
+  event_.words = words_.size() + 1;
+  plan.push_back({&before, static_cast<Index>(facts.events.size()), std::move(words_)});
+  facts.events.push_back(std::move(event_));
+  *this = {};
+}
+
+Index SiteMaker::site(const Instruction& instruction, const Spelling& spelling) {
+  if (analysis_.library) return kNone;
+  const DILocation* at = userLocation(instruction);
+  const AccessRole role = analysis_.roles.lookup(&instruction);
+  const auto unit = analysis_.units.find(&instruction);
+  SiteFacts site{.place = builder_.placeOf(at),
+                 .function = analysis_.id,
+                 .unit = unit == analysis_.units.end() ? kNone : unit->second,
+                 .variable = spelling.variable,
+                 .record = spelling.record,
+                 .object = spelling.object,
+                 .indirect = spelling.indirect,
+                 .inlined = at != nullptr && at->getInlinedAt() != nullptr,
+                 .bound = role.bound,
+                 .update = role.update,
+                 .fixedIn = role.fixedIn};
+  if (role.update != Operator::None) {
+    const Type* type = getLoadStoreType(const_cast<Instruction*>(&instruction));
+    site.updateType = Log2_32_Ceil(type->getScalarSizeInBits()) * 2 + (type->isIntegerTy() ? 1 : 0);
+  }
+  return builder_.add(site);
+}
+
+Index SiteMaker::site(const Use& address) {
+  const Spelling* spelling = analysis_.library ? nullptr : builder_.spellingOf(address);
+  return site(*cast<Instruction>(address.getUser()), spelling != nullptr ? *spelling : Spelling{});
+}
+
+Index SiteMaker::obstacle(ObstacleKind kind, std::string subject, const Instruction& instruction) {
+  const Place place = builder_.placeOf(analysis_.library ? nullptr : userLocation(instruction));
+  return builder_.add(ObstacleFacts{kind, std::move(subject), place});
+}
+
+Index SiteMaker::call(CallFacts call) {
+  builder_.facts.calls.push_back(call);
+  return builder_.facts.calls.size() - 1;
+}
+
+bool SiteMaker::needsEvents(const Value& address) const {
+  const Value* storage = getUnderlyingObject(&address, 0);
+  if (const auto* local = dyn_cast<AllocaInst>(storage))
+    return analysis_.locals.contains(const_cast<AllocaInst*>(local));
+  if (const auto* global = dyn_cast<GlobalVariable>(storage)) return !global->isConstant();
+  const auto* call = dyn_cast<CallBase>(storage);
+  return call == nullptr || call->getCalledOperand()->getName() != "__errno_location";
+}
+
+} // namespace dp

@@ -1,0 +1,76 @@
+// The Clang pass plugin. It runs before the optimiser, which then works on instrumented code.
+#include "instrument/event_writer.h"
+#include "instrument/library_calls.h"
+#include "instrument/planner.h"
+#include "static/debug_info.h"
+#include "static/equivalence.h"
+#include "static/module_analysis.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/PassPlugin.h>
+
+namespace dp {
+namespace {
+
+using namespace llvm;
+
+/// Most of a C++ module's functions are inlined everywhere, and need no events.
+bool eraseIfUnused(Function& function, FunctionAnalysisManager& analyses) {
+  function.removeDeadConstantUsers();
+  if (!function.isDiscardableIfUnused() || !function.use_empty() ||
+      (function.hasComdat() && function.getComdat()->getUsers().size() > 1))
+    return false;
+  analyses.clear(function, function.getName());
+  function.eraseFromParent();
+  return true;
+}
+
+void eraseMarkers(Module& module) {
+  Function* marker = module.getFunction(kMarkerName);
+  if (marker == nullptr) return;
+  while (!marker->use_empty()) cast<Instruction>(marker->user_back())->eraseFromParent();
+  marker->eraseFromParent();
+}
+
+struct InstrumentPass : PassInfoMixin<InstrumentPass> {
+  static PreservedAnalyses run(Module& module, ModuleAnalysisManager& manager) {
+    // Without a compile unit this is not C or C++; with the constructor it has been here before.
+    if (module.debug_compile_units().empty() ||
+        module.getNamedValue("dp.register") != nullptr)
+      return PreservedAnalyses::all();
+    auto& analyses = manager.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+    FactsBuilder builder;
+    builder.facts.source = absolutePath(*(*module.debug_compile_units_begin())->getFile());
+    std::deque<FunctionAnalysis> functions = analyseModule(module, analyses, builder);
+
+    EventWriter writer(module);
+    std::vector<PlannedEvent> plan;
+    for (FunctionAnalysis& analysis : reverse(functions)) {
+      if (eraseIfUnused(analysis.function, analyses)) continue;
+      planFunction(analysis, builder, plan);
+      writer.prepare(analysis.function);
+    }
+    planGlobals(writer.afterRegistration(), builder, plan);
+
+    for (const PlannedEvent& event : plan) writer.write(event);
+    eraseMarkers(module);
+    redirectSignalCalls(module);
+    writer.embed(builder.facts);
+    return PreservedAnalyses::none();
+  }
+
+  static bool isRequired() { return true; }
+};
+
+} // namespace
+} // namespace dp
+
+extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "dp-hybrid", "1", [](llvm::PassBuilder& passes) {
+            passes.registerPipelineStartEPCallback(
+                [](llvm::ModulePassManager& pipeline, llvm::OptimizationLevel) {
+                  pipeline.addPass(dp::InstrumentPass());
+                });
+          }};
+}

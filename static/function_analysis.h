@@ -1,0 +1,49 @@
+#pragma once
+
+#include "static/registers.h"
+#include "static/source_loops.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace dp {
+
+/// What an access is part of.
+struct AccessRole {
+  Operator update{};
+  Index fixedIn = kNone;
+  bool bound = false;
+};
+
+/// A marker that becomes an event.
+struct TrackedAccess {
+  Index object = kNone;
+  std::uint32_t number = 0; ///< Among the function's tracked registers.
+  bool writes = false;
+};
+
+/// Which loops name a variable in memory, and how.
+struct Naming {
+  bool mayWrite = false;
+  bool takesAddress = false;
+  bool byCallee = false;
+};
+
+/// A function that is ready to be instrumented, and all that is known about it.
+struct FunctionAnalysis {
+  FunctionAnalysis(llvm::Function& function, Index id, bool library, FactsBuilder& builder)
+      : function(function), id(id), library(library), nest(function, library ? kNone : id, builder) {}
+
+  llvm::Function& function;
+  Index id;
+  bool library;
+  LoopNest nest;
+  std::vector<Register> registers;
+  /// The locals whose accesses need events, with their scopes. No loop can carry the others.
+  llvm::MapVector<llvm::AllocaInst*, const SourceLoop*> locals;
+  llvm::DenseMap<const SourceLoop*, std::map<Index, Naming>> namings;
+  llvm::DenseMap<const llvm::Instruction*, AccessRole> roles;
+  llvm::DenseMap<const llvm::Instruction*, TrackedAccess> tracked;
+  llvm::DenseMap<const llvm::Instruction*, Index> units;
+};
+
+} // namespace dp

@@ -1,0 +1,83 @@
+#include "static/inliner.h"
+
+#include "static/debug_info.h"
+#include "static/equivalence.h"
+
+#include <llvm/Analysis/InlineCost.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+
+namespace dp {
+
+using namespace llvm;
+
+namespace {
+
+constexpr unsigned kMaxInstructions = 48;
+
+bool callsAnything(const Function& function) {
+  return any_of(instructions(function), [](const Instruction& instruction) {
+    return isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction) &&
+           !isPureCall(instruction);
+  });
+}
+
+/// `std::max(a, b)` chooses between two addresses whose contents it has just compared. Choosing
+/// between the contents instead keeps `a` in a register, and shows the reduction.
+void chooseValueNotAddress(LoadInst& load) {
+  auto* choice = dyn_cast<SelectInst>(load.getPointerOperand());
+  const auto* compare = choice != nullptr ? dyn_cast<CmpInst>(choice->getCondition()) : nullptr;
+  if (compare == nullptr || !load.isSimple()) return;
+  const auto contentOf = [&](const Value* address) -> Value* {
+    for (Value* operand : compare->operands()) {
+      auto* earlier = dyn_cast<LoadInst>(operand);
+      if (earlier != nullptr && earlier->getPointerOperand() == address &&
+          earlier->getType() == load.getType() && nothingWrittenBetween(*earlier, load))
+        return earlier;
+    }
+    return nullptr;
+  };
+  Value* whenTrue = contentOf(choice->getTrueValue());
+  Value* whenFalse = contentOf(choice->getFalseValue());
+  if (whenTrue == nullptr || whenFalse == nullptr) return;
+  ReplaceInstWithInst(&load, SelectInst::Create(choice->getCondition(), whenTrue, whenFalse));
+  if (choice->use_empty()) choice->eraseFromParent();
+}
+
+} // namespace
+
+void Inliner::offer(Function& function, bool hasLoops) {
+  if (hasLoops || function.isInterposable() || function.hasFnAttribute(Attribute::NoInline) ||
+      function.getInstructionCount() > kMaxInstructions || !isInlineViable(function).isSuccess())
+    return;
+  if (isLibraryCode(function) || !callsAnything(function)) offered_.insert(&function);
+}
+
+bool Inliner::accepts(const CallBase& call) const {
+  const Function* callee = call.getCalledFunction();
+  const Function& caller = *call.getFunction();
+  if (!offered_.contains(callee) || call.isNoInline() || call.isMustTailCall()) return false;
+  // All of a library function's accesses go by the user's call, and so it holds no user code.
+  if (isLibraryCode(caller) && !isLibraryCode(*callee)) return false;
+  return callee->hasFnAttribute(Attribute::AlwaysInline) ||
+         callee->getFnAttribute("target-features") == caller.getFnAttribute("target-features");
+}
+
+void Inliner::inlineInto(Function& caller) const {
+  SmallVector<CallBase*> calls;
+  for (Instruction& instruction : instructions(caller))
+    if (auto* call = dyn_cast<CallBase>(&instruction); call != nullptr && accepts(*call))
+      calls.push_back(call);
+  for (CallBase* call : calls) {
+    InlineFunctionInfo info;
+    InlineFunction(*call, info, /*MergeAttributes=*/true);
+  }
+  EliminateUnreachableBlocks(caller);
+  for (Instruction& instruction : make_early_inc_range(instructions(caller)))
+    if (auto* load = dyn_cast<LoadInst>(&instruction)) chooseValueNotAddress(*load);
+}
+
+} // namespace dp

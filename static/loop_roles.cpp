@@ -1,0 +1,327 @@
+#include "static/loop_roles.h"
+
+#include "static/bounds.h"
+#include "static/debug_info.h"
+#include "static/inductions.h"
+#include "static/reductions.h"
+#include "static/spellings.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+namespace dp {
+
+using namespace llvm;
+
+namespace {
+
+using RegisterOfMarker = DenseMap<const CallInst*, const Register*>;
+
+bool neverCounter(const Value& /*value*/) { return false; }
+
+std::string stepText(const Increment& step, std::uint64_t stepBytes) {
+  const auto unit = static_cast<std::int64_t>(stepBytes);
+  if (!step.terms.empty() || unit == 0 || step.constant % unit != 0) return {};
+  return std::to_string(step.constant / unit);
+}
+
+/// An induction, in a register or in memory.
+struct Counter {
+  ScalarFacts* facts = nullptr;
+  Increment step;
+  SmallVector<const Instruction*, 1> assignments; ///< Those in the loop.
+  bool initialised = false;                       ///< By the `for` statement itself.
+};
+
+class LoopClassifier {
+public:
+  LoopClassifier(const SourceLoop& loop, FunctionAnalysis& analysis, FactsBuilder& builder,
+                 const RegisterOfMarker& owners)
+      : loop_(loop), analysis_(analysis), nest_(analysis.nest), builder_(builder), owners_(owners),
+        facts_(builder.facts.loops[loop.id]) {}
+
+  /// Returns false if the register needs events in this loop.
+  bool classify(const Register& scalar, const RegisterFlow& flow) {
+    ScalarFacts role{.name = builder_.facts.objects[scalar.object].name};
+    PHINode* carried = flow.probe != nullptr ? flow.carriedValue() : nullptr;
+    if (flow.probe == nullptr && (flow.alwaysAssigned || !flow.readAfterLoop())) {
+      role.role = flow.readAfterLoop() ? Role::LastPrivate : Role::Private;
+      scalars_.push_back(role);
+      return true;
+    }
+    if (carried != nullptr && (isReduction(*carried, scalar, role) ||
+                               isInduction(*carried, scalar, flow.readAfterLoop(), role)))
+      return true;
+    candidates_.push_back({.object = scalar.object, .alwaysAssigned = flow.alwaysAssigned});
+    return false;
+  }
+
+  void classifyMemory() {
+    std::map<Index, SmallVector<Instruction*>> accesses;
+    for (BasicBlock* block : loop_.blocks)
+      for (Instruction& instruction : *block)
+        for (const Use* address : addressOperands(instruction))
+          if (const Spelling* spelling = builder_.spellingOf(*address))
+            accesses[spelling->object].push_back(&instruction);
+
+    for (const auto& [object, naming] : analysis_.namings[&loop_]) {
+      if (!naming.mayWrite) continue;
+      CandidateFacts& candidate = candidates_.emplace_back(
+          CandidateFacts{.object = object, .namedByCallee = naming.byCallee});
+      candidate.alwaysAssigned = !builder_.facts.objects[object].aggregate &&
+                                 any_of(accesses[object], [&](const Instruction* access) {
+                                   return isa<StoreInst>(access) && runsOncePerIteration(*access);
+                                 });
+      if (naming.takesAddress || accesses[object].empty()) continue;
+      candidate.soleUpdate = soleUpdate(accesses[object]);
+      if (candidate.soleUpdate == Operator::None) findCounter(candidate, accesses[object]);
+    }
+  }
+
+  void finish() {
+    classifyCondition();
+    facts_.scalars.assign(scalars_.begin(), scalars_.end());
+    facts_.candidates.assign(candidates_.begin(), candidates_.end());
+  }
+
+private:
+  bool isReduction(PHINode& carried, const Register& scalar, ScalarFacts& role) {
+    role.op = registerReduction(carried, *loop_.natural, [&](const CallInst& marker) {
+      const Register* holder = owners_.lookup(&marker);
+      return holder == nullptr || holder == &scalar ||
+             none_of(holder->flows, [&](const RegisterFlow& flow) {
+               return flow.loop == &loop_ && flow.readAfterLoop();
+             });
+    });
+    if (role.op == Operator::None) return false;
+    role.role = Role::Reduction;
+    scalars_.push_back(role);
+    return true;
+  }
+
+  bool isInduction(PHINode& carried, const Register& scalar, bool readAfterLoop, ScalarFacts& role) {
+    std::optional<Increment> step = incrementPerIteration(carried, *loop_.natural);
+    if (!step || !isSteady(*step)) return false;
+    role.role = Role::Induction;
+    role.step = stepText(*step, scalar.stepBytes);
+    role.readAfterLoop = readAfterLoop;
+    Counter& counter = counters_.emplace_back(Counter{&scalars_.emplace_back(role), *step});
+    counterOf_[&carried] = &counter;
+    for (const RegisterAccess& access : scalar.accesses)
+      if (access.kind == RegisterAccess::Kind::Assignment) noteAssignment(counter, *access.marker);
+    return true;
+  }
+
+  /// Whether the step is the same each time. The run checks what it loads.
+  bool isSteady(const Increment& step) {
+    SmallVector<LoadInst*> loads;
+    for (const auto& [term, factor] : step.terms) {
+      const Ingredients ingredients = ingredientsOf(*term, loop_, nest_, neverCounter);
+      if (!ingredients.invariant()) return false;
+      append_range(loads, ingredients.loads);
+    }
+    for (const LoadInst* load : loads) analysis_.roles[load].bound = true;
+    return step.constant != 0 || !step.terms.empty();
+  }
+
+  void noteAssignment(Counter& counter, const Instruction& assignment) {
+    const DILocation* at = ownLocation(assignment);
+    if (loop_.natural->contains(&assignment))
+      counter.assignments.push_back(&assignment);
+    else if (at != nullptr && at->getLine() <= facts_.lastLine)
+      counter.initialised |= std::pair(at->getLine(), at->getColumn()) >=
+                             std::pair(facts_.place.line, facts_.place.column);
+  }
+
+  [[nodiscard]] Operator soleUpdate(ArrayRef<Instruction*> accesses) const {
+    const Operator op = analysis_.roles.lookup(accesses.front()).update;
+    const auto agrees = [&](Instruction* access) {
+      return analysis_.roles.lookup(access).update == op;
+    };
+    return all_of(accesses, agrees) ? op : Operator::None;
+  }
+
+  /// A global, or a local whose address is taken, can count a loop too.
+  void findCounter(CandidateFacts& candidate, ArrayRef<Instruction*> accesses) {
+    const ObjectFacts& object = builder_.facts.objects[candidate.object];
+    const auto writes = to_vector(
+        make_filter_range(accesses, [](const Instruction* access) { return !isa<LoadInst>(access); }));
+    auto* store = writes.size() == 1 ? dyn_cast<StoreInst>(writes.front()) : nullptr;
+    if (object.aggregate || store == nullptr || !runsOncePerIteration(*store)) return;
+    for (Instruction* load : accesses) {
+      if (load == store || load->getParent() != store->getParent()) continue;
+      std::optional<Increment> step =
+          incrementBetween(*load, *store->getValueOperand(), *loop_.natural);
+      if (!step || !isSteady(*step)) continue;
+      candidate.counter = true;
+      candidate.induction = {.name = object.name,
+                             .step = stepText(*step, load->getType()->isIntegerTy() ? 1 : 0),
+                             .readAfterLoop = true};
+      Counter& counter = counters_.emplace_back(Counter{&candidate.induction, *step, {store}});
+      for (const Instruction* access : accesses) counterOf_[access] = &counter;
+      if (const BasicBlock* before = loop_.natural->getLoopPredecessor())
+        for (const Instruction& earlier : *before)
+          if (isa<StoreInst>(earlier) && earlier.getOperand(1) == store->getPointerOperand())
+            noteAssignment(counter, earlier);
+      return;
+    }
+  }
+
+  [[nodiscard]] bool runsOncePerIteration(const Instruction& instruction) const {
+    SmallVector<BasicBlock*> latches;
+    loop_.natural->getLoopLatches(latches);
+    return nest_.naturalLoops[instruction.getParent()] == loop_.natural &&
+           all_of(latches, [&](const BasicBlock* latch) {
+             return nest_.dominators.dominates(instruction.getParent(), latch);
+           });
+  }
+
+  void classifyCondition() {
+    const auto reject = [&](ObstacleKind kind, const std::string& subject) {
+      facts_.obstacles.push_back({kind, subject, facts_.place});
+    };
+    if (loop_.test == nullptr) {
+      if (facts_.obstacles.empty()) reject(ObstacleKind::UncountedLoop, {});
+      return;
+    }
+    const Ingredients condition =
+        ingredientsOf(*loop_.test->getCondition(), loop_, nest_,
+                      [&](const Value& value) { return counterOf_.contains(&value); });
+    // A test at the top reads again after each body, so a write to what its callee reads shows
+    // as a dependence. At the bottom, one in the last iteration would not.
+    if (condition.varies || condition.counters.empty() ||
+        (!condition.calls.empty() && !facts_.testsFirst))
+      return reject(ObstacleKind::UncountedLoop, {});
+
+    const Counter& counter = *counterOf_[condition.counters.front()];
+    for (const Value* other : condition.counters)
+      if (counterOf_[other] != &counter)
+        return reject(ObstacleKind::BoundWritten, counterOf_[other]->facts->name);
+    counter.facts->controlsLoop = true;
+    for (const LoadInst* load : condition.loads) analysis_.roles[load].bound = true;
+    facts_.canonical = isCanonical(counter);
+  }
+
+  [[nodiscard]] bool isCanonical(const Counter& counter) const {
+    if (loop_.isFor && counter.facts->name.starts_with("__begin")) return true;
+    const auto* compare = dyn_cast<ICmpInst>(loop_.test->getCondition());
+    const auto inIncrement = [](const Instruction* assignment) {
+      return assignment->getParent()->getName().starts_with("for.inc");
+    };
+    if (!loop_.isFor || compare == nullptr || !counter.initialised ||
+        counter.assignments.size() != 1 || !inIncrement(counter.assignments.front()) ||
+        any_of(counters_, [&](const Counter& other) {
+          return &other != &counter && any_of(other.assignments, inIncrement);
+        }))
+      return false;
+    if (compare->isEquality() && counter.facts->step != "1" && counter.facts->step != "-1" &&
+        compare->getOperand(0)->getType()->isIntegerTy())
+      return false;
+    const auto isCounter = [&](const Value& value) { return counterOf_.contains(&value); };
+    return any_of(compare->operands(), [&](const Use& side) {
+      const Value* plain = isa<SExtInst, ZExtInst>(side) ? cast<User>(side)->getOperand(0) : side;
+      Value& bound = *compare->getOperand(1 - side.getOperandNo());
+      return isCounter(*plain) && ingredientsOf(bound, loop_, nest_, isCounter).counters.empty();
+    });
+  }
+
+  const SourceLoop& loop_;
+  FunctionAnalysis& analysis_;
+  const LoopNest& nest_;
+  FactsBuilder& builder_;
+  const RegisterOfMarker& owners_;
+  LoopFacts& facts_;
+  // Deques, since counters point into them.
+  std::deque<ScalarFacts> scalars_;
+  std::deque<CandidateFacts> candidates_;
+  std::deque<Counter> counters_;
+  DenseMap<const Value*, const Counter*> counterOf_;
+};
+
+/// The outermost loop throughout which the store keeps its address.
+Index fixedIn(StoreInst& store, FunctionAnalysis& analysis, FactsBuilder& builder) {
+  Index outermost = kNone;
+  for (const SourceLoop* loop = analysis.nest.innermost(store.getParent()); loop != nullptr;
+       loop = loop->parent) {
+    const Ingredients address =
+        ingredientsOf(*store.getPointerOperand(), *loop, analysis.nest, neverCounter);
+    // A write to any other pointer on the way would show as a dependence.
+    const auto mayBePrivate = [&](LoadInst* load) {
+      Value& storage = *getUnderlyingObject(load->getPointerOperand(), 0);
+      auto* local = dyn_cast<AllocaInst>(&storage);
+      const auto& named = analysis.namings[loop];
+      const auto naming = named.find(builder.objectOf(storage));
+      return naming != named.end() ? naming->second.mayWrite
+                                   : local != nullptr && loop->encloses(analysis.locals.lookup(local));
+    };
+    if (!address.invariant() || any_of(address.loads, mayBePrivate)) break;
+    outermost = loop->id;
+  }
+  return outermost;
+}
+
+void findUpdates(FunctionAnalysis& analysis, FactsBuilder& builder, const RegisterOfMarker& owners) {
+  const auto mayHold = [&](const CallInst& marker) {
+    const Register* holder = owners.lookup(&marker);
+    return holder != nullptr && none_of(holder->flows, [](const RegisterFlow& flow) {
+             return flow.readAfterLoop();
+           });
+  };
+  for (Instruction& instruction : instructions(analysis.function)) {
+    auto* store = dyn_cast<StoreInst>(&instruction);
+    if (store == nullptr) continue;
+    const MemoryUpdate update = memoryUpdate(*store, analysis.nest.naturalLoops, mayHold);
+    if (update.op == Operator::None) continue;
+    const AccessRole role{update.op, fixedIn(*store, analysis, builder)};
+    analysis.roles[store] = role;
+    for (const LoadInst* load : update.loads) analysis.roles[load] = role;
+  }
+}
+
+/// Gives events to the register's accesses in these loops, to the later uses of what they assign,
+/// and to every assignment that those uses may read.
+void track(const Register& scalar, ArrayRef<const RegisterFlow*> flows, std::uint32_t number,
+           FunctionAnalysis& analysis) {
+  SmallPtrSet<const CallInst*, 16> uses;
+  std::vector<CallInst*> assignments;
+  for (const RegisterFlow* flow : flows) {
+    uses.insert(flow->laterUses.begin(), flow->laterUses.end());
+    for (const RegisterAccess& access : scalar.accesses) {
+      if (!analysis.nest.contains(*flow->loop, access.marker->getParent())) continue;
+      if (access.kind == RegisterAccess::Kind::Use) uses.insert(access.marker);
+      if (access.kind == RegisterAccess::Kind::Assignment) assignments.push_back(access.marker);
+    }
+  }
+  append_range(assignments, scalar.assignmentsReaching(uses));
+  for (const CallInst* use : uses) analysis.tracked[use] = {scalar.object, number, false};
+  for (const CallInst* assignment : assignments)
+    analysis.tracked[assignment] = {scalar.object, number, true};
+}
+
+} // namespace
+
+void assignLoopRoles(FunctionAnalysis& analysis, FactsBuilder& builder) {
+  RegisterOfMarker owners;
+  for (const Register& scalar : analysis.registers)
+    for (const RegisterAccess& access : scalar.accesses) owners[access.marker] = &scalar;
+  findUpdates(analysis, builder, owners);
+
+  std::map<Index, LoopClassifier> classifiers;
+  for (const SourceLoop& loop : analysis.nest.loops)
+    classifiers.try_emplace(loop.id, loop, analysis, builder, owners);
+
+  std::uint32_t& trackedCount = builder.facts.functions[analysis.id].registers;
+  for (const Register& scalar : analysis.registers) {
+    SmallVector<const RegisterFlow*> open;
+    for (const RegisterFlow& flow : scalar.flows)
+      if (!classifiers.at(flow.loop->id).classify(scalar, flow)) open.push_back(&flow);
+    if (!open.empty()) track(scalar, open, trackedCount++, analysis);
+  }
+  for (auto& [id, classifier] : classifiers) {
+    classifier.classifyMemory();
+    classifier.finish();
+  }
+}
+
+} // namespace dp

@@ -1,0 +1,242 @@
+#include "static/spellings.h"
+
+#include "static/debug_info.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+
+namespace dp {
+
+using namespace llvm;
+
+namespace {
+
+constexpr unsigned kMaxDepth = 24;
+constexpr const char* kNameless = "(temporary)";
+
+/// An address, as an expression and a constant offset into the type that it denotes.
+struct Path {
+  Spelling spelling{.variable = kNameless};
+  const DIType* type = nullptr;
+  std::int64_t offset = 0;
+  const char* separator = ".";
+};
+
+const DIDerivedType* memberAt(const DICompositeType& record, std::uint64_t bit) {
+  const DIDerivedType* found = nullptr;
+  for (const DINode* element : record.getElements()) {
+    const auto* member = dyn_cast<DIDerivedType>(element);
+    if (member != nullptr && !member->isStaticMember() && member->getOffsetInBits() <= bit &&
+        (member->getTag() == dwarf::DW_TAG_member || member->getTag() == dwarf::DW_TAG_inheritance))
+      found = member;
+  }
+  return found;
+}
+
+/// Appends the members that enclose the `bytes` at the path's offset.
+Path selectMembers(Path path, std::uint64_t bytes) {
+  while (true) {
+    path.type = elementType(path.type);
+    if (recordKey(path.type).empty()) return path;
+    const auto size = static_cast<std::int64_t>(path.type->getSizeInBits() / 8);
+    if (size == 0 || bytes > static_cast<std::uint64_t>(size)) return path;
+    path.offset = (path.offset % size + size) % size;
+    const DIDerivedType* member = memberAt(*cast<DICompositeType>(path.type), path.offset * 8);
+    if (member == nullptr || member->isArtificial()) return path;
+    const DIType* type = plainType(member->getBaseType());
+    if (type == nullptr || (!member->isBitField() && type->getSizeInBits() != 0 &&
+                            bytes * 8 > type->getSizeInBits()))
+      return path;
+    if (!member->getName().empty()) {
+      path.spelling.variable += path.separator + member->getName().str();
+      path.separator = ".";
+    }
+    path.offset -= static_cast<std::int64_t>(member->getOffsetInBits() / 8);
+    path.type = type;
+  }
+}
+
+/// The size of what the source takes the address of, as far as the address itself tells.
+std::uint64_t addressedBytes(const Value& address, const DataLayout& layout) {
+  const auto* element = dyn_cast<GEPOperator>(&address);
+  if (element == nullptr) return UINT32_MAX;
+  Type* type = element->getResultElementType();
+  if (element->getSourceElementType()->isArrayTy() && element->hasAllZeroIndices())
+    return addressedBytes(*element->getPointerOperand(), layout);
+  return layout.getTypeAllocSize(type);
+}
+
+Path pointee(Path pointer) {
+  const DIType* type = plainType(pointer.type);
+  pointer.separator = type != nullptr && type->getTag() == dwarf::DW_TAG_pointer_type ? "->" : ".";
+  pointer.type = pointeeType(type);
+  pointer.offset = 0;
+  // Only a bare `p->field` can be respelled with the name of what `p` points to.
+  const bool bare = !pointer.spelling.indirect &&
+                    pointer.spelling.variable.find('.') == std::string::npos;
+  pointer.spelling.record = bare ? recordKey(pointer.type) : "";
+  pointer.spelling.indirect = true;
+  return pointer;
+}
+
+class PathFinder {
+public:
+  explicit PathFinder(const DataLayout& layout) : layout_(layout) {}
+
+  Path find(const Value& address, unsigned depth = 0) const {
+    if (++depth > kMaxDepth) return {};
+    if (const auto* element = dyn_cast<GEPOperator>(&address)) return ofElement(*element, depth);
+    if (const auto* load = dyn_cast<LoadInst>(&address))
+      return pointee(selectMembers(find(*load->getPointerOperand(), depth), sizeof(void*)));
+    if (const auto* call = dyn_cast<CallBase>(&address)) return ofResult(*call, depth);
+    if (const auto* choice = dyn_cast<SelectInst>(&address))
+      return find(*choice->getTrueValue(), depth);
+    if (isa<PHINode, CastInst>(address)) return find(*cast<User>(address).getOperand(0), depth);
+    return ofVariable(address, depth);
+  }
+
+private:
+  Path ofElement(const GEPOperator& element, unsigned depth) const {
+    Path path = find(*element.getPointerOperand(), depth);
+    MapVector<Value*, APInt> subscripts;
+    APInt offset(64, 0);
+    element.collectOffset(layout_, 64, subscripts, offset);
+    path.offset += offset.getSExtValue();
+    return path;
+  }
+
+  /// What a library function returns goes by the name of its first argument: `v` for `v[i]`.
+  Path ofResult(const CallBase& call, unsigned depth) const {
+    const Function* callee = call.getCalledFunction();
+    if (callee == nullptr) return {};
+    if (callee->getIntrinsicID() == Intrinsic::threadlocal_address)
+      return find(*call.getArgOperand(0), depth);
+    Path path{.spelling = {.variable = displayName(callee->getName()) + "()", .indirect = true}};
+    const bool accessor = !callee->isDeclaration() && call.arg_size() > 0 &&
+                          (isLibraryCode(*callee) || callee->getArg(0)->getName() == "this");
+    if (accessor) {
+      const Value& self = *call.getArgOperand(0);
+      path.spelling = selectMembers(find(self, depth), addressedBytes(self, layout_)).spelling;
+      path.spelling.record.clear();
+    }
+    const DISubprogram* program = callee->getSubprogram();
+    if (program != nullptr && program->getType()->getTypeArray().size() > 0)
+      path.type = pointeeType(program->getType()->getTypeArray()[0]);
+    return path;
+  }
+
+  Path ofVariable(const Value& storage, unsigned depth) const {
+    if (!isa<AllocaInst, Argument, GlobalVariable>(storage)) return {};
+    const DIVariable* variable = variableOf(storage);
+    if (variable == nullptr) {
+      if (!isa<GlobalVariable>(storage)) return {};
+      return {.spelling = {.variable = displayName(storage.getName())}};
+    }
+    Path path{.spelling = {.variable = variable->getName().str()}, .type = variable->getType()};
+    // The hidden variables of a range-for go by the name of the range.
+    if (variable->getName().starts_with("__range") || variable->getName().starts_with("__begin"))
+      if (const Value* value = initialValue(storage))
+        path.spelling =
+            selectMembers(find(*value, depth), addressedBytes(*value, layout_)).spelling;
+    return path;
+  }
+
+  static const Value* initialValue(const Value& storage) {
+    const Value* value = nullptr;
+    // Uses are listed latest first.
+    for (const User* user : storage.users()) {
+      if (const auto* store = dyn_cast<StoreInst>(user)) value = store->getValueOperand();
+      if (isa<GetElementPtrInst>(user)) value = initialValue(*user);
+    }
+    return value;
+  }
+
+  const DataLayout& layout_;
+};
+
+std::uint64_t accessedBytes(const Use& address, const DataLayout& layout) {
+  auto& user = *cast<Instruction>(address.getUser());
+  if (isa<LoadInst, StoreInst>(user)) return layout.getTypeStoreSize(getLoadStoreType(&user));
+  if (const auto* copy = dyn_cast<MemIntrinsic>(&user))
+    if (const auto* length = dyn_cast<ConstantInt>(copy->getLength()))
+      return std::min(length->getZExtValue(), addressedBytes(*address, layout));
+  return addressedBytes(*address, layout);
+}
+
+} // namespace
+
+SmallVector<Use*, 2> addressOperands(Instruction& instruction) {
+  if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+    return {&instruction.getOperandUse(0)};
+  if (isa<StoreInst>(instruction)) return {&instruction.getOperandUse(1)};
+  SmallVector<Use*, 2> operands;
+  auto* call = dyn_cast<CallBase>(&instruction);
+  if (call == nullptr || call->isLifetimeStartOrEnd()) return operands;
+  for (Use& argument : call->args())
+    if (argument->getType()->isPointerTy()) operands.push_back(&argument);
+  return operands;
+}
+
+Speller::Speller(Function& function, FactsBuilder& builder)
+    : function_(function), builder_(builder) {
+  const DataLayout& layout = function.getDataLayout();
+  const PathFinder finder(layout);
+  for (Instruction& instruction : instructions(function)) {
+    for (Use* address : addressOperands(instruction)) {
+      const Spelling spelling =
+          selectMembers(finder.find(**address), accessedBytes(*address, layout)).spelling;
+      builder.spell(*address, spelling);
+      if (!isa<CallBase>(instruction) || spelling.variable == kNameless) continue;
+      arguments_.insert({address->get(), spelling});
+      const DILocation* at = ownLocation(instruction);
+      if (at == nullptr) continue;
+      for (const bool writes : {false, true})
+        if (!isa<MemTransferInst>(instruction) || writes == (address->getOperandNo() == 0))
+          calls_.try_emplace({at->getLine(), at->getColumn(), writes}, spelling);
+    }
+  }
+}
+
+Spelling Speller::spellingAtPosition(const Use& address) const {
+  const auto& user = *cast<Instruction>(address.getUser());
+  if (const DILocation* at = ownLocation(user)) {
+    const auto found = calls_.find({at->getLine(), at->getColumn(), isa<StoreInst>(user)});
+    if (found != calls_.end()) return found->second;
+  }
+  return {.variable = kNameless};
+}
+
+Spelling Speller::spellingOfLibraryAccess(const Use& address) {
+  const Value* value = address;
+  for (unsigned depth = 0; depth < kMaxDepth; ++depth) {
+    if (const auto found = arguments_.find(value); found != arguments_.end()) return found->second;
+    if (!isa<GEPOperator, LoadInst, PHINode, CastInst>(value)) break;
+    value = cast<User>(value)->getOperand(0);
+  }
+  return spellingAtPosition(address);
+}
+
+void Speller::afterInlining() {
+  for (Instruction& instruction : instructions(function_)) {
+    for (Use* address : addressOperands(instruction)) {
+      const Spelling* known = builder_.spellingOf(*address);
+      Spelling spelling = known != nullptr ? *known : spellingOfLibraryAccess(*address);
+      spelling.object = builder_.objectOf(*getUnderlyingObject(address->get(), 0));
+      if (known == nullptr || spelling.object != known->object) builder_.spell(*address, spelling);
+    }
+  }
+  arguments_.clear();
+}
+
+void Speller::afterPromotion() {
+  for (Instruction& instruction : instructions(function_))
+    for (Use* address : addressOperands(instruction))
+      if (builder_.spellingOf(*address) == nullptr)
+        builder_.spell(*address, spellingAtPosition(*address));
+}
+
+} // namespace dp

@@ -1,0 +1,48 @@
+// How long a function's variables live, and what becomes of their addresses.
+#pragma once
+
+#include "static/source_loops.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace llvm {
+class AllocaInst;
+} // namespace llvm
+
+namespace dp {
+
+struct AddressUse {
+  enum class Kind : std::uint8_t {
+    Read,
+    Write,
+    Lent, ///< Passed to a call that drops it before it returns.
+    Kept,
+  };
+  Kind kind{};
+  llvm::Instruction* user = nullptr;
+};
+
+/// Follows addresses through calls, as far as the callees seen so far allow.
+class AddressTracker {
+public:
+  /// What is done with the address that `use` holds, and with addresses computed from it.
+  void follow(const llvm::Use& use, std::vector<AddressUse>& found) const;
+  [[nodiscard]] std::vector<AddressUse> usesOf(const llvm::Value& address) const;
+  /// Notes which pointer parameters a prepared function only borrows.
+  void learnParameters(const llvm::Function& function);
+
+private:
+  llvm::DenseSet<const llvm::Argument*> borrowed_;
+};
+
+bool escapes(llvm::ArrayRef<AddressUse> uses);
+
+/// The innermost loop in each of whose iterations the variable is born anew, or null.
+const SourceLoop* scopeOf(llvm::AllocaInst& variable, const LoopNest& nest);
+
+/// A temporary, which is written afresh for each use.
+bool isCompilersOwn(const llvm::AllocaInst& variable);
+
+bool hasLifetimeMarkers(const llvm::AllocaInst& variable);
+
+} // namespace dp
