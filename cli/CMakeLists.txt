@@ -20,7 +20,7 @@ target_compile_definitions(dp-hybrid PRIVATE
   DP_HYBRID_LIBDIR="${DP_HYBRID_LIBDIR}"
   DP_HYBRID_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}"
   DP_HYBRID_VERSION="${PROJECT_VERSION}")
-include(analysis.cmake OPTIONAL)
+include(analysis.cmake)
 
 # Every process of a user's build loads this, so it must not bring libstdc++ with it.
 add_library(dp-hybrid-redirect MODULE redirect.cpp)

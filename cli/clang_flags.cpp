@@ -124,6 +124,8 @@ Words runtimeFlags(const CompilerCall& call, const fs::path& libraries) {
 /// Also for preprocessing, which must see the macros and headers that compiling will.
 Words instrumentationFlags(const fs::path& libraries) {
   return {"-O2", "-g", "-fstandalone-debug", "-fno-discard-value-names",
+          // This would replace the declarations from which the pass reads the names of locals.
+          "-Xclang", "-fexperimental-assignment-tracking=disabled",
           "-fpass-plugin=" + (libraries / "libdp-hybrid-pass.so").string(),
           // -Wp comes after every -D, in whichever way that was passed.
           "-Wp,-U_FORTIFY_SOURCE",

@@ -1,0 +1,78 @@
+#include "cli/findings.h"
+
+#include "cli/layout.h"
+#include "cli/process.h"
+#include "cli/run_store.h"
+#include "model/files.h"
+#include "parallel-analysis/loop_rules.h"
+#include "speculation/candidates.h"
+#include "speculation/ranking.h"
+
+#include <unistd.h>
+
+namespace dp::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Names files as the user sees them from here, and collects their text.
+class SourceCollector {
+public:
+  SourceCollector(const Profile& profile, Findings& findings)
+      : hashes_(profile.sourceHashes), sources_(findings.sources) {}
+
+  void add(LoopFinding& loop) {
+    add(loop.where);
+    for (Dependence& dependence : loop.dependences) {
+      add(dependence.source);
+      add(dependence.sink);
+    }
+    for (Obstacle& obstacle : loop.obstacles) add(obstacle.where);
+    for (Reduction& reduction : loop.reductions)
+      for (Location& update : reduction.updates) add(update);
+  }
+
+private:
+  void add(Location& location) {
+    const auto [name, isNew] = names_.try_emplace(location.file);
+    if (isNew) {
+      const fs::path path = location.file;
+      name->second = isWithin(path, here_) ? path.lexically_relative(here_) : path;
+      std::optional<std::string> text = fs::is_regular_file(path) ? readFile(path) : std::nullopt;
+      const auto hash = hashes_.find(location.file);
+      if (text && (hash == hashes_.end() || hash->second != contentHash(*text))) text.reset();
+      sources_[name->second] = std::move(text);
+    }
+    location.file = name->second;
+  }
+
+  const decltype(Profile::sourceHashes)& hashes_;
+  decltype(Findings::sources)& sources_;
+  fs::path here_ = fs::current_path();
+  std::map<std::string, std::string> names_;
+};
+
+} // namespace
+
+Findings currentFindings() {
+  Findings findings;
+  Profile profile;
+  for (Run& run : loadRuns()) {
+    findings.runs.push_back({std::move(run.command), run.complete});
+    profile.add(run.profile);
+  }
+  findings.loops = judgeLoops(profile);
+  SourceCollector sources(profile, findings);
+  for (LoopFinding& loop : findings.loops) {
+    loop.speculation = assessSpeculation(loop);
+    sources.add(loop);
+  }
+  rankLoops(findings.loops);
+  return findings;
+}
+
+TextStyle styleFor(std::FILE* stream) {
+  return {.colour = isatty(fileno(stream)) != 0 && environmentValue("NO_COLOR").empty()};
+}
+
+} // namespace dp::cli

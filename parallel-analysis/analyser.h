@@ -1,0 +1,28 @@
+#pragma once
+
+#include "model/profile.h"
+
+#include <memory>
+
+namespace dp {
+
+/// Profiles the instrumented programs that this process starts while the analyser exists.
+class Analyser {
+public:
+  explicit Analyser(unsigned jobs);
+  ~Analyser();
+
+  /// Analyses events as they come, until `programEnded` has been called and all are read. The run
+  /// has no modules if nothing instrumented ran. If this throws, the program runs on unobserved.
+  Run analyse();
+
+  /// Any thread may call these.
+  void programEnded(bool normally);
+  [[nodiscard]] std::uint64_t instructionsSoFar() const;
+
+private:
+  class Pipeline;
+  std::unique_ptr<Pipeline> pipeline_;
+};
+
+} // namespace dp

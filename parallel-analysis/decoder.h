@@ -1,0 +1,56 @@
+// Turns a stream's events into timed records, and scatters them to the shards by page.
+#pragma once
+
+#include "model/channel.h"
+#include "parallel-analysis/event_table.h"
+#include "parallel-analysis/region_stack.h"
+
+namespace dp {
+
+class Decoder {
+public:
+  Decoder(Program& program, EventTable& events, ControlObservations& seen,
+          std::size_t batchesInFlight);
+
+  void beginBatch(Batch& batch);
+  /// Decodes whole events until the batch is full, and returns how many words they took.
+  std::size_t decode(std::span<const channel::Word> words);
+  [[nodiscard]] bool batchIsFull() const;
+  void endBatch();
+  /// No more events will come. Must precede the last `endBatch`.
+  void endStream();
+
+  /// Some words were not events. Only a program that overwrites its own buffers can cause that.
+  [[nodiscard]] bool sawGarbage() const { return sawGarbage_; }
+
+private:
+  void execute(const Op& op, const channel::Word* words);
+  void settleCall(const Event& next);
+  void addAccessRange(const Op& op, std::uint64_t address, std::uint64_t bytes);
+  void addRange(RecordKind kind, Stamp stamp, std::uint64_t address, Range range,
+                bool bound = false);
+  void broadcast(const Record& record);
+  void allocate(std::uint64_t address, std::uint64_t bytes);
+  void release(const Op& op, std::uint64_t address);
+  void reallocate(const Op& op, std::uint64_t from, std::uint64_t to, std::uint64_t bytes);
+  [[nodiscard]] Stamp stampOf(const Op& op) const {
+    return now_ + op.delta + stampOfSite(regions_.borrowedSite());
+  }
+
+  Program& program_;
+  EventTable& events_;
+  ControlObservations& seen_;
+  RegionStack regions_;
+  Batch* batch_ = nullptr;
+  std::size_t records_ = 0;
+  Stamp now_ = kFirstStamp;
+  Stamp batchStart_ = kFirstStamp;
+  /// The direct call that the last event ended with. Its callee is instrumented if the next event
+  /// is that function's entry.
+  const Op* pendingCall_ = nullptr;
+  SiteId callSite_ = 0;
+  std::unordered_map<std::uint64_t, std::uint64_t> blockSizes_;
+  bool sawGarbage_ = false;
+};
+
+} // namespace dp

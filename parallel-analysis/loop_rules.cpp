@@ -1,0 +1,156 @@
+// A loop may run in parallel if the CU graph has no edge that it carries. An edge is excused if it
+// runs through an induction, joins the updates of a reduction, or runs through a variable that a
+// clause can privatise. The edges that remain, and the loop's obstacles, give the verdict.
+#include "parallel-analysis/loop_rules.h"
+
+#include "parallel-analysis/cu_graph.h"
+
+#include <algorithm>
+
+namespace dp {
+namespace {
+
+using Edges = std::vector<const ObservedDependence*>;
+
+bool has(const NamedStorage& storage, unsigned evidence) { return (storage.evidence & evidence) != 0; }
+
+bool isKind(const ObservedDependence* edge, DependenceKind kind) { return edge->kind == kind; }
+
+bool canBePrivate(const NamedStorage& storage, const Edges& edges) {
+  if (has(storage, kCarriesFlow | kEarlierValueRead | kOutOfReach)) return false;
+  if (!storage.aggregate) return true;
+  // A copy for each thread would also excuse `a[i] = a[i+1]` or a scatter whose result happened
+  // to go unread. But those arrays are data, and only scratch space is worth a clause.
+  const bool readBack = std::ranges::any_of(
+      edges, [](const ObservedDependence* edge) { return isKind(edge, DependenceKind::War); });
+  return std::ranges::none_of(edges, &ObservedDependence::overwritesInput) &&
+         (readBack || has(storage, kFinalValueRead));
+}
+
+class LoopJudge {
+public:
+  LoopJudge(const LoopProfile& loop, std::uint64_t programInstructions)
+      : loop_(loop),
+        finding_{.where = loop.where,
+                 .lastLine = loop.lastLine,
+                 .function = loop.function,
+                 .canonical = loop.canonical,
+                 .invocations = loop.invocations,
+                 .iterations = loop.iterations,
+                 .instructions = loop.instructions,
+                 .coverage = share(loop.instructions, programInstructions),
+                 .obstacles = {loop.obstacles.begin(), loop.obstacles.end()}} {}
+
+  LoopFinding judge(const CuGraph& units) {
+    for (const ScalarFacts& scalar : loop_.scalars) addScalar(scalar);
+    std::map<std::string_view, Edges> byStorage;
+    for (const CuGraph::Edge edge : units.edgesCarriedBy(loop_)) {
+      const ObservedDependence* dependence = units.graph()[edge].dependence;
+      byStorage[dependence->storage].push_back(dependence);
+    }
+    for (const auto& [name, edges] : byStorage) judgeStorage(std::string(name), edges);
+
+    if (loop_.longestInvocation < 2)
+      finding_.obstacles.push_back({ObstacleKind::TooFewIterations, {}, loop_.where});
+    std::ranges::set_difference(loop_.lines, loop_.linesRun,
+                                std::back_inserter(finding_.linesNeverRun));
+    std::ranges::stable_sort(finding_.dependences, {}, [](const Dependence& dependence) {
+      return std::pair(dependence.kind != DependenceKind::Raw, -dependence.frequency);
+    });
+    finding_.verdict = verdict();
+    return std::move(finding_);
+  }
+
+private:
+  static double share(std::uint64_t part, std::uint64_t whole) {
+    return whole == 0 ? 0 : std::min(1.0, static_cast<double>(part) / static_cast<double>(whole));
+  }
+
+  void addScalar(const ScalarFacts& scalar) {
+    if (scalar.role == Role::Induction)
+      finding_.inductions.push_back(
+          {scalar.name, scalar.step, scalar.controlsLoop, scalar.readAfterLoop});
+    else if (scalar.role == Role::Reduction)
+      finding_.reductions.push_back({scalar.name, scalar.op, ReductionForm::Clause});
+    else
+      finding_.privates.push_back(
+          {scalar.name, scalar.role == Role::Private ? Clause::Private : Clause::LastPrivate});
+  }
+
+  void judgeStorage(const std::string& name, const Edges& edges) {
+    const auto named = loop_.storage.find(name);
+    const NamedStorage* storage = named == loop_.storage.end() ? nullptr : &named->second;
+    const bool byNameAlone = storage != nullptr && !has(*storage, kThroughPointer | kOutOfReach);
+    if (byNameAlone && storage->counter) return addScalar(storage->induction);
+    if (storage != nullptr && canBePrivate(*storage, edges)) return addPrivate(name, *storage);
+
+    for (const ObservedDependence* edge : edges) {
+      if (edge->update == Operator::None)
+        addDependence(*edge);
+      else if (byNameAlone && storage->soleUpdate == edge->update)
+        addReduction(*edge, ReductionForm::Clause);
+      else
+        addReduction(*edge, edge->fixedAddress ? ReductionForm::Local : ReductionForm::Atomic);
+    }
+  }
+
+  void addPrivate(const std::string& name, const NamedStorage& storage) {
+    const bool copiedOut = has(storage, kFinalValueRead);
+    // What is copied out but was not written must have been copied in.
+    const bool copiedIn = has(storage, kReadsInput) || (copiedOut && has(storage, kMaySkipWrites));
+    if (copiedOut) finding_.privates.push_back({name, Clause::LastPrivate});
+    if (copiedIn) finding_.privates.push_back({name, Clause::FirstPrivate});
+    if (!copiedIn && !copiedOut) finding_.privates.push_back({name, Clause::Private});
+    if (has(storage, kUnseenReaders))
+      finding_.obstacles.push_back({ObstacleKind::UnseenReaders, name, loop_.where});
+  }
+
+  void addReduction(const ObservedDependence& edge, ReductionForm form) {
+    auto& all = finding_.reductions;
+    auto reduction = std::ranges::find_if(all, [&](const Reduction& known) {
+      return known.variable == edge.variable && known.op == edge.update;
+    });
+    if (reduction == all.end()) reduction = all.insert(reduction, {edge.variable, edge.update, form});
+    reduction->form = std::max(reduction->form, form);
+    std::set<Location> updates = edge.updates;
+    updates.insert(reduction->updates.begin(), reduction->updates.end());
+    reduction->updates.clear();
+    std::ranges::unique_copy(updates, std::back_inserter(reduction->updates), {},
+                             [](const Location& at) { return std::tie(at.file, at.line); });
+  }
+
+  void addDependence(const ObservedDependence& edge) {
+    finding_.dependences.push_back({edge.kind, edge.variable, edge.source, edge.sink,
+                                    share(edge.iterations, loop_.iterations),
+                                    share(edge.nearIterations, loop_.iterations), edge.minDistance,
+                                    edge.maxDistance});
+  }
+
+  [[nodiscard]] Verdict verdict() const {
+    const auto& dependences = finding_.dependences;
+    const bool blocked = std::ranges::any_of(finding_.obstacles, [](const Obstacle& obstacle) {
+      return obstacle.kind < ObstacleKind::UnknownCall;
+    });
+    if (blocked || (!dependences.empty() && dependences.front().kind == DependenceKind::Raw))
+      return Verdict::Sequential;
+    if (!finding_.obstacles.empty()) return Verdict::Unknown;
+    if (!dependences.empty()) return Verdict::NeedsRenaming;
+    return finding_.reductions.empty() ? Verdict::Parallel : Verdict::Reduction;
+  }
+
+  const LoopProfile& loop_;
+  LoopFinding finding_;
+};
+
+} // namespace
+
+std::vector<LoopFinding> judgeLoops(const Profile& profile) {
+  const CuGraph units(profile);
+  std::vector<LoopFinding> findings;
+  findings.reserve(profile.loops.size());
+  for (const LoopProfile& loop : profile.loops)
+    findings.push_back(LoopJudge(loop, profile.instructions).judge(units));
+  return findings;
+}
+
+} // namespace dp

@@ -1,0 +1,73 @@
+// What the stages have seen, by id. Each field belongs to one stage of the pipeline.
+#pragma once
+
+#include "model/facts.h"
+#include "parallel-analysis/stamp.h"
+
+#include <set>
+#include <unordered_set>
+
+namespace dp {
+
+constexpr std::uint64_t pairOf(std::uint32_t high, std::uint32_t low) {
+  return std::uint64_t{high} << 32U | low;
+}
+constexpr std::uint32_t highOf(std::uint64_t pair) { return pair >> 32U; }
+constexpr std::uint32_t lowOf(std::uint64_t pair) { return static_cast<std::uint32_t>(pair); }
+
+/// The element at `index`, growing the table to hold it.
+template <typename Item> Item& growTo(std::vector<Item>& table, std::size_t index) {
+  if (index >= table.size()) [[unlikely]]
+    table.resize(index + 1);
+  return table[index];
+}
+
+struct LoopCounts {
+  std::uint64_t invocations = 0;
+  std::uint64_t iterations = 0;
+  std::uint64_t longestInvocation = 0;
+  std::uint64_t instructions = 0;
+  bool leftEarly = false;
+  bool cutShort = false;
+};
+
+/// Filled by the decoding stage.
+struct ControlObservations {
+  std::uint64_t instructions = 0;
+  std::vector<LoopCounts> loops;
+  /// Loop, obstacle, and the site that library code had borrowed.
+  std::set<std::tuple<LoopId, Index, SiteId>> obstacles;
+  /// Pairs of a loop and a function that ran under it, for functions that name globals.
+  std::unordered_set<std::uint64_t> callees;
+  std::unordered_set<Index> recursiveFunctions;
+  bool ranUnknownCode = false;
+};
+
+/// One pair of sites that gave a dependence.
+struct Link {
+  DependenceId dependence = kNone;
+  SiteId source = 0;
+  SiteId sink = 0;
+  std::uint32_t minDistance = ~0U;
+  std::uint32_t maxDistance = 0;
+  bool overwritesInput = false;
+};
+
+struct HitCounts {
+  std::uint64_t iterations = 0;
+  std::uint64_t nearIterations = 0;
+};
+
+/// Filled by the last stage, from the shards of each stream that ends.
+struct DataObservations {
+  std::vector<HitCounts> hits; ///< By dependence.
+  std::vector<Link> links;
+  /// Pairs of a loop and an update site whose bytes something else touched in that loop.
+  std::unordered_set<std::uint64_t> impureUpdates;
+  /// Pairs of update sites that touched the same byte.
+  std::unordered_set<std::uint64_t> relatedUpdates;
+  /// Pairs of a loop and a site that read its bound after the loop had written it.
+  std::unordered_set<std::uint64_t> writtenBounds;
+};
+
+} // namespace dp

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace dp {
+
+/// Zeroed memory that costs nothing until it is touched.
+class Mapping {
+public:
+  explicit Mapping(std::size_t bytes);
+  Mapping(Mapping&& other) noexcept;
+  Mapping& operator=(Mapping&&) = delete;
+  ~Mapping();
+
+  [[nodiscard]] void* data() const { return data_; }
+
+private:
+  void* data_;
+  std::size_t bytes_;
+};
+
+/// Hands out zeroed blocks of one size, a multiple of the system's pages, and returns dead ones to
+/// the system.
+class PlanePool {
+public:
+  explicit PlanePool(std::size_t blockBytes) : blockBytes_(blockBytes) {}
+
+  void* take();
+  void give(void* block);
+
+private:
+  void addSlab();
+  void returnToSystem();
+
+  std::size_t blockBytes_;
+  std::vector<Mapping> slabs_;
+  std::vector<char*> dirty_; ///< Recently dead, and likely to be in the cache.
+  std::vector<char*> zeroed_;
+};
+
+} // namespace dp

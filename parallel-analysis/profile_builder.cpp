@@ -1,0 +1,253 @@
+#include "parallel-analysis/profile_builder.h"
+
+#include <boost/pending/disjoint_sets.hpp>
+
+#include <algorithm>
+
+namespace dp {
+namespace {
+
+Location locate(const Linked<SiteFacts>& site) { return site.module->locate(site->place); }
+
+UnitFacts unitOf(const Linked<SiteFacts>& site) {
+  return site->unit == kNone ? UnitFacts{site->place.line, site->place.line}
+                             : site.module->facts.units[site->unit];
+}
+
+/// Whether loop `outer` of a module is loop `inner` or encloses it.
+bool encloses(const LinkedModule& module, Index outer, Index inner) {
+  while (inner != kNone && inner != outer) inner = module.facts.loops[inner].parent;
+  return inner != kNone;
+}
+
+/// The update sites that touched a byte in common, and so are reductions together or not at all.
+class UpdateGroups {
+public:
+  UpdateGroups(const Program& program, const DataObservations& data) : sets_(program.sites.size()) {
+    for (const std::uint64_t pair : data.relatedUpdates) sets_.union_set(highOf(pair), lowOf(pair));
+    for (SiteId site = 1; site < program.sites.size(); site += 2)
+      if (program.sites[site].facts != nullptr) members_[sets_.find_set(site)].push_back(site);
+    for (const std::uint64_t pair : data.impureUpdates)
+      impure_.insert(pairOf(highOf(pair), sets_.find_set(lowOf(pair))));
+  }
+
+  /// Empty unless the link joins updates whose bytes nothing else touched in the loop.
+  std::span<const SiteId> pureGroup(const Link& link, LoopId loop) {
+    const SiteId group = sets_.find_set(link.sink);
+    if (!members_.contains(group) || group != sets_.find_set(link.source) ||
+        impure_.contains(pairOf(loop, group)))
+      return {};
+    return members_[group];
+  }
+
+private:
+  boost::disjoint_sets_with_storage<> sets_;
+  std::unordered_map<SiteId, std::vector<SiteId>> members_;
+  std::unordered_set<std::uint64_t> impure_;
+};
+
+class ProfileBuilder {
+public:
+  ProfileBuilder(const Program& program, const ControlObservations& control,
+                 const DataObservations& data, RunConditions conditions)
+      : program_(program), control_(control), data_(data), conditions_(conditions) {
+    for (const std::uint64_t pair : control.callees) {
+      const Linked<FunctionFacts>& callee = program.functions[lowOf(pair)];
+      for (const Index global : callee->namedGlobals)
+        if (const CandidateId candidate =
+                program.loops[highOf(pair)].candidateFor(callee.module->objects[global]);
+            candidate != kNone)
+          namedByCallee_.insert(candidate);
+    }
+  }
+
+  Profile build(const EventTable& events) {
+    for (LoopId loop = 0; loop < control_.loops.size(); ++loop)
+      if (control_.loops[loop].invocations > 0) loops_.emplace(loop, describe(loop));
+    addObstacles();
+    addDependences();
+    Profile profile{.instructions = control_.instructions};
+    for (const LinkedModule& module : program_.modules) {
+      addLines(module, events);
+      for (const FileFacts& file : module.facts.files) profile.sourceHashes[file.path] = file.hash;
+    }
+    for (auto& [id, loop] : loops_) profile.loops.push_back(std::move(loop));
+    profile.normalise();
+    return profile;
+  }
+
+private:
+  [[nodiscard]] LoopProfile describe(LoopId id) const {
+    const LinkedLoop& loop = program_.loops[id];
+    const ModuleFacts& module = loop.module->facts;
+    const LoopCounts& counts = control_.loops[id];
+    LoopProfile profile{.where = loop.module->locate(loop->place),
+                        .ordinal = loop->ordinal,
+                        .lastLine = loop->lastLine,
+                        .function = module.functions[loop->function].name,
+                        .canonical = loop->canonical,
+                        .invocations = counts.invocations,
+                        .iterations = counts.iterations,
+                        .longestInvocation = counts.longestInvocation,
+                        .instructions = counts.instructions,
+                        .scalars = {loop->scalars.begin(), loop->scalars.end()}};
+    for (const ObstacleFacts& obstacle : loop->obstacles)
+      profile.obstacles.insert({obstacle.kind, obstacle.subject, loop.module->locate(obstacle.place)});
+    if (counts.leftEarly && std::ranges::count(loop->obstacles, ObstacleKind::EarlyExit,
+                                               &ObstacleFacts::kind) == 0)
+      profile.obstacles.insert({ObstacleKind::LeftAbruptly, {}, profile.where});
+    if (counts.cutShort) profile.obstacles.insert({ObstacleKind::CutShort, {}, profile.where});
+
+    for (CandidateId number = 0; number < loop->candidates.size(); ++number) {
+      const CandidateFacts& candidate = loop->candidates[number];
+      const ObjectFacts& object = module.objects[candidate.object];
+      if (object.name.empty()) continue;
+      profile.storage[object.name] = {object.aggregate,
+                                      object.reducible ? candidate.soleUpdate : Operator::None,
+                                      candidate.counter, candidate.induction,
+                                      evidenceFor(id, number)};
+    }
+    return profile;
+  }
+
+  [[nodiscard]] std::uint16_t evidenceFor(LoopId id, CandidateId number) const {
+    const LinkedLoop& loop = program_.loops[id];
+    const CandidateFacts& candidate = loop->candidates[number];
+    const ObjectId object = loop.module->objects[candidate.object];
+    std::uint16_t evidence = program_.evidence[loop.firstCandidate + number];
+    // Once no clause can help, shards stop watching, each at a time of its own.
+    if (program_.isSettled(loop.firstCandidate + number))
+      evidence = (evidence & (kThroughPointer | kCarriesFlow)) | kEarlierValueRead;
+    if (!candidate.alwaysAssigned) evidence |= kMaySkipWrites;
+    if (candidate.namedByCallee || namedByCallee_.contains(loop.firstCandidate + number) ||
+        ((evidence & kThroughPointer) != 0 && mayArriveFromOutside(id, object)))
+      evidence |= kOutOfReach;
+
+    const auto& declarations = program_.objects[object];
+    const bool kept =
+        std::ranges::any_of(declarations, [](const auto& facts) { return !facts->keptIn.empty(); });
+    const bool visible = kept || declarations.front()->storage == Storage::Global;
+    if ((kept && control_.ranUnknownCode) || (visible && conditions_.concurrent) ||
+        (declarations.front()->storage != Storage::Register && !conditions_.complete))
+      evidence |= kUnseenReaders;
+    return evidence;
+  }
+
+  /// Whether a pointer to the object that the loop uses may come from anywhere but its name there.
+  [[nodiscard]] bool mayArriveFromOutside(LoopId id, ObjectId object) const {
+    const LinkedLoop& loop = program_.loops[id];
+    if (control_.recursiveFunctions.contains(loop.module->firstFunction + loop->function))
+      return true;
+    const bool takesPointers = loop.module->facts.functions[loop->function].takesPointers;
+    return std::ranges::any_of(program_.objects[object], [&](const Linked<ObjectFacts>& declared) {
+      const auto outside = [&](Index place) {
+        return declared.module != loop.module ||
+               !encloses(*loop.module, id - loop.module->firstLoop, place);
+      };
+      return std::ranges::any_of(declared->keptIn, outside) ||
+             (declared->storage == Storage::Global && takesPointers &&
+              std::ranges::any_of(declared->lentIn, outside));
+    });
+  }
+
+  void addObstacles() {
+    for (const auto& [loop, id, borrowedSite] : control_.obstacles) {
+      const Linked<ObstacleFacts>& obstacle = program_.obstacles[id];
+      if (obstacle->kind == ObstacleKind::Synchronises && !conditions_.concurrent) continue;
+      LoopProfile& profile = loops_.at(loop);
+      Location where = obstacle.module->locate(obstacle->place);
+      if (where.file.empty()) where = locate(program_.sites[borrowedSite]);
+      profile.obstacles.insert(
+          {obstacle->kind, obstacle->subject, where.file.empty() ? profile.where : where});
+      if (obstacle->kind == ObstacleKind::LeftAbruptly)
+        profile.obstacles.erase({ObstacleKind::CutShort, {}, profile.where});
+    }
+    for (const std::uint64_t pair : data_.writtenBounds) {
+      const Linked<SiteFacts>& site = program_.sites[lowOf(pair)];
+      if (const auto loop = loops_.find(highOf(pair)); loop != loops_.end())
+        loop->second.obstacles.insert({ObstacleKind::BoundWritten, site->variable, locate(site)});
+    }
+  }
+
+  /// Each link becomes an entry, and `normalise` joins those of one dependence.
+  void addDependences() {
+    UpdateGroups groups(program_, data_);
+    std::vector<HitCounts> uncounted = data_.hits;
+    for (const Link& link : data_.links) {
+      const DependenceKey& key = program_.dependences[link.dependence];
+      const LinkedLoop& loop = program_.loops[key.loop];
+      const Linked<SiteFacts>& source = program_.sites[link.source];
+      const Linked<SiteFacts>& sink = program_.sites[link.sink];
+      LoopProfile& profile = loops_.at(key.loop);
+      const auto place = [&](const Linked<SiteFacts>& site) {
+        return site->place.file == kNone ? profile.where : locate(site);
+      };
+      const HitCounts hits = std::exchange(uncounted[link.dependence], {});
+      ObservedDependence dependence{
+          .kind = key.kind,
+          .variable = key.variable,
+          .source = place(source),
+          .sink = place(sink),
+          .sourceUnit = unitOf(source),
+          .sinkUnit = unitOf(sink),
+          .iterations = hits.iterations,
+          .nearIterations = hits.nearIterations,
+          .minDistance = link.minDistance,
+          .maxDistance = key.kind == DependenceKind::War ? link.minDistance : link.maxDistance,
+          .overwritesInput = link.overwritesInput};
+      if (key.candidate != kNone)
+        dependence.storage =
+            loop.module->facts.objects[loop->candidates[key.candidate - loop.firstCandidate].object]
+                .name;
+      addUpdates(dependence, groups.pureGroup(link, key.loop), key.loop);
+      profile.dependences.push_back(std::move(dependence));
+    }
+  }
+
+  void addUpdates(ObservedDependence& dependence, std::span<const SiteId> group, LoopId id) const {
+    const LinkedLoop& loop = program_.loops[id];
+    dependence.fixedAddress = !group.empty();
+    for (const SiteId member : group) {
+      const Linked<SiteFacts>& site = program_.sites[member];
+      const bool own = site.module == loop.module && site->function == loop->function && !site->inlined;
+      if (own && (site->place.line < loop->place.line || site->place.line > loop->lastLine)) continue;
+      dependence.update = site->update;
+      dependence.updates.insert(locate(site));
+      dependence.fixedAddress &=
+          own && site->fixedIn != kNone && encloses(*loop.module, site->fixedIn, id - loop.module->firstLoop);
+    }
+  }
+
+  void addLines(const LinkedModule& module, const EventTable& events) {
+    const ModuleFacts& facts = module.facts;
+    std::vector<bool> ran(facts.lines.size());
+    for (std::size_t event = 0; event < facts.events.size(); ++event)
+      if (events.hasRun(module.firstEvent + event))
+        for (const Index line : facts.events[event].lines) ran[line] = true;
+    for (std::size_t line = 0; line < facts.lines.size(); ++line) {
+      for (Index loop = facts.lines[line].loop; loop != kNone; loop = facts.loops[loop].parent) {
+        const auto found = loops_.find(module.firstLoop + loop);
+        if (found == loops_.end()) continue;
+        found->second.lines.insert(facts.lines[line].line);
+        if (ran[line]) found->second.linesRun.insert(facts.lines[line].line);
+      }
+    }
+  }
+
+  const Program& program_;
+  const ControlObservations& control_;
+  const DataObservations& data_;
+  RunConditions conditions_;
+  std::unordered_set<CandidateId> namedByCallee_;
+  std::map<LoopId, LoopProfile> loops_;
+};
+
+} // namespace
+
+Profile buildProfile(const Program& program, const EventTable& events,
+                     const ControlObservations& control, const DataObservations& data,
+                     RunConditions conditions) {
+  return ProfileBuilder(program, control, data, conditions).build(events);
+}
+
+} // namespace dp

@@ -1,0 +1,111 @@
+// The facts of all modules of a run, linked: one id for each site, variable and loop.
+//
+// Only the decoding stage adds to it. Shards read it meanwhile, so its tables never move.
+#pragma once
+
+#include "model/profile.h"
+#include "parallel-analysis/stamp.h"
+
+#include <tbb/concurrent_vector.h>
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <span>
+#include <unordered_map>
+
+namespace dp {
+
+struct LinkedModule {
+  ModuleFacts facts;
+  std::uint64_t hash = 0;
+  std::uint64_t firstEvent = 0;
+  LoopId firstLoop = 0;
+  Index firstFunction = 0;
+  Index firstObstacle = 0;
+  std::vector<ObjectId> objects;
+  std::vector<SiteId> sites; ///< 0 until the site first runs: ids are few.
+
+  [[nodiscard]] Location locate(const Place& place) const;
+};
+
+/// Some facts, and the module whose tables they refer to.
+template <typename Facts> struct Linked {
+  const LinkedModule* module = nullptr;
+  const Facts* facts = nullptr;
+
+  const Facts* operator->() const { return facts; }
+};
+
+struct LinkedLoop : Linked<LoopFacts> {
+  LoopId source = 0; ///< The first copy of the same source loop.
+  CandidateId firstCandidate = 0;
+  std::vector<std::pair<ObjectId, CandidateId>> candidates; ///< Sorted.
+
+  /// kNone if the loop's clauses could not name the object.
+  [[nodiscard]] CandidateId candidateFor(ObjectId object) const;
+};
+
+/// What tells one reported dependence from another.
+struct DependenceKey {
+  DependenceKind kind{};
+  LoopId loop = 0;
+  CandidateId candidate = kNone;
+  Location sourceLine; ///< Empty for a WAR.
+  Location sinkLine;
+  std::string variable;
+
+  auto operator<=>(const DependenceKey&) const = default;
+};
+
+class Program {
+public:
+  Program();
+
+  void addModule(ModuleFacts facts, std::uint64_t hash, std::uint64_t firstEvent);
+  /// Null if no known module has the event.
+  LinkedModule* moduleOfEvent(std::uint64_t event);
+  SiteId siteId(LinkedModule& module, Index site);
+
+  /// kNone for a register that has a known role in the loop. Any thread may call it.
+  DependenceId dependenceId(DependenceKind kind, LoopId loop, SiteId source, SiteId sink,
+                            ObjectId object);
+
+  void addEvidence(CandidateId candidate, std::uint16_t bits) {
+    if ((evidence[candidate].load(std::memory_order_relaxed) & bits) != bits)
+      evidence[candidate] |= bits;
+  }
+  /// No clause can make it right, whatever else is seen.
+  [[nodiscard]] bool isSettled(CandidateId candidate) const {
+    return (evidence[candidate].load(std::memory_order_relaxed) &
+            (kEarlierValueRead | kCarriesFlow)) != 0;
+  }
+
+  /// The same for updates that commute, and 0 for other accesses.
+  [[nodiscard]] std::uint16_t updateClass(SiteId site) const { return updateClasses_[site]; }
+
+  std::deque<LinkedModule> modules;
+  tbb::concurrent_vector<Linked<SiteFacts>> sites;
+  tbb::concurrent_vector<LinkedLoop> loops;
+  tbb::concurrent_vector<std::atomic<std::uint16_t>> evidence; ///< By candidate.
+  std::vector<std::vector<Linked<ObjectFacts>>> objects;       ///< As each module declares them.
+  std::vector<Linked<FunctionFacts>> functions;
+  std::vector<Linked<ObstacleFacts>> obstacles;
+  std::vector<DependenceKey> dependences;
+
+private:
+  void linkObjects(LinkedModule& module);
+  void linkLoops(LinkedModule& module);
+  [[nodiscard]] std::string variableName(const Linked<SiteFacts>& sink, const LinkedLoop& loop,
+                                         ObjectId object) const;
+
+  std::mutex mutex_; ///< Guards `objects` and `dependences`.
+  std::map<std::uint64_t, LinkedModule*> byFirstEvent_;
+  std::unordered_map<std::string, ObjectId> bySymbol_;
+  std::map<std::pair<Location, std::uint32_t>, LoopId> byPlace_;
+  std::map<DependenceKey, DependenceId> dependenceIds_;
+  std::vector<std::uint16_t> updateClasses_;
+  SiteId nextSite_[2] = {2, 1}; ///< For plain accesses, and for updates.
+};
+
+} // namespace dp

@@ -1,0 +1,68 @@
+#include "parallel-analysis/shadow_memory.h"
+
+#include <bit>
+
+namespace dp {
+
+ShadowMemory::ShadowMemory(unsigned shard, unsigned shards)
+    : shard_(shard), shards_(shards), pageShift_(kPageBits + std::countr_zero(shards)),
+      directory_(static_cast<Page**>(
+          tables_.emplace_back((kAddressLimit >> pageShift_) / kTablePages * sizeof(Page*)).data())) {}
+
+Page& ShadowMemory::addPages(std::uint64_t address) {
+  const std::uint64_t number = (address % kAddressLimit) >> pageShift_;
+  auto* pages = static_cast<Page*>(tables_.emplace_back(kTablePages * sizeof(Page)).data());
+  directory_[number / kTablePages] = pages;
+  return pages[number % kTablePages];
+}
+
+void ShadowMemory::splitAt(Page& page, std::uint64_t address) {
+  std::uint64_t start = address & ~std::uint64_t{7};
+  for (unsigned half = 4; start != address; half /= 2) {
+    Cell& cell = cellAt(page, start);
+    if (spanOf(cell.write) == half * 2) {
+      cell.write = (cell.write & ~kSpanMask) | spanCode(half);
+      cellAt(page, start + half) = {cell.write, cell.read, earlierReads.copy(cell.earlier)};
+    }
+    if (address >= start + half) start += half;
+  }
+}
+
+void ShadowMemory::join(Page& page, std::uint64_t begin, std::uint64_t end) {
+  while (begin < end) {
+    const auto span = static_cast<unsigned>(
+        std::min(std::uint64_t{1} << std::countr_zero(begin | 8U), std::bit_floor(end - begin)));
+    Cell& first = cellAt(page, begin);
+    for (std::uint64_t next = begin + spanOf(first.write); next < begin + span;)
+      next += spanOf(std::exchange(cellAt(page, next).write, 0));
+    first.write = (first.write & ~kSpanMask) | spanCode(span);
+    begin += span;
+  }
+}
+
+void ShadowMemory::clear(Page& page, std::uint64_t begin, std::uint64_t end) {
+  if (page.planes[0] == nullptr) return;
+  // Cells keep their widths, since the next life of a stack slot is likely to use the same.
+  forEachCell(page, begin, end, [&](Cell& cell, std::uint64_t) {
+    earlierReads.clear(cell.earlier);
+    cell.write &= kSpanMask;
+    cell.read = 0;
+  });
+  if (end - begin < kPageBytes) return;
+  for (Cell*& plane : page.planes)
+    if (plane != nullptr) planes_.give(std::exchange(plane, nullptr));
+}
+
+void ShadowMemory::setOwner(Page& page, std::uint64_t begin, std::uint64_t end, ObjectId owner) {
+  if (page.owners == nullptr && end - begin == kPageBytes) {
+    page.owner = owner;
+    return;
+  }
+  if (page.owners == nullptr) {
+    page.owners = owners_.emplace_back(std::make_unique<ObjectId[]>(kPageBytes)).get();
+    std::fill_n(page.owners, kPageBytes, page.owner);
+  }
+  std::fill_n(page.owners + begin % kPageBytes, end - begin, owner);
+}
+
+} // namespace dp

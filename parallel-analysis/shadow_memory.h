@@ -1,0 +1,130 @@
+// One shard's record of the last accesses to each byte.
+//
+// A cell covers 1, 2, 4 or 8 aligned bytes that share their history, and is split in halves when
+// a narrower access comes. A page keeps its cells in eight planes, one for each offset within a
+// word, and a plane exists only once a cell starts there. So 8-byte data costs one plane and
+// 4-byte data two, while any access of a cell's own width finds it in two steps.
+#pragma once
+
+#include "parallel-analysis/earlier_reads.h"
+#include "parallel-analysis/plane_pool.h"
+
+#include <algorithm>
+#include <memory>
+
+namespace dp {
+
+/// All zero if its bytes belong to a wider cell; for a word's first byte that means an empty word.
+struct Cell {
+  Stamp write; ///< Its span code is the cell's.
+  Stamp read;
+  EarlierReads::Stack earlier;
+};
+
+struct Page {
+  Cell* planes[8];
+  ObjectId* owners; ///< For each byte; null where `owner` stands for all.
+  ObjectId owner;
+
+  static std::size_t wordOf(std::uint64_t address) { return address % kPageBytes / 8; }
+
+  /// Null unless a cell covers just the bytes of this aligned access.
+  [[nodiscard]] Cell* exactCell(std::uint64_t address, Stamp access) const {
+    Cell* plane = planes[address % 8];
+    if (plane == nullptr) return nullptr;
+    Cell* cell = plane + wordOf(address);
+    return ((cell->write ^ access) & kSpanMask) == 0 ? cell : nullptr;
+  }
+
+  [[nodiscard]] ObjectId ownerOf(std::uint64_t address) const {
+    return owners != nullptr ? owners[address % kPageBytes] : owner;
+  }
+};
+
+class ShadowMemory {
+public:
+  /// Holds the pages whose numbers leave `shard` when divided by `shards`, a power of two.
+  ShadowMemory(unsigned shard, unsigned shards);
+
+  Page& pageOf(std::uint64_t address) {
+    Page* page = findPage(address);
+    return page != nullptr ? *page : addPages(address);
+  }
+
+  /// Null if nothing near the address has been touched.
+  [[nodiscard]] Page* findPage(std::uint64_t address) const {
+    const std::uint64_t number = (address % kAddressLimit) >> pageShift_;
+    Page* pages = directory_[number / kTablePages];
+    return pages == nullptr ? nullptr : pages + number % kTablePages;
+  }
+
+  /// Calls `visit(page, begin, end)` for this shard's parts of the range. Untouched regions are
+  /// passed over unless `create` is set.
+  template <typename Visit>
+  void forEachPage(std::uint64_t address, std::uint64_t bytes, bool create, Visit visit);
+
+  /// Splits cells until they tile the range, which lies in the page, and calls
+  /// `visit(cell, address)` for each.
+  template <typename Visit>
+  void forEachCell(Page& page, std::uint64_t begin, std::uint64_t end, Visit visit);
+
+  /// Joins the cells of a range, within the page, that has just been written all at once.
+  void join(Page& page, std::uint64_t begin, std::uint64_t end);
+  /// Forgets the range's history, and gives back what a whole page no longer needs.
+  void clear(Page& page, std::uint64_t begin, std::uint64_t end);
+  void setOwner(Page& page, std::uint64_t begin, std::uint64_t end, ObjectId owner);
+
+  EarlierReads earlierReads;
+
+private:
+  static constexpr std::uint64_t kTablePages = 1U << 18U;
+  static constexpr std::size_t kPlaneCells = kPageBytes / 8;
+
+  Page& addPages(std::uint64_t address);
+  Cell& cellAt(Page& page, std::uint64_t address) {
+    Cell*& plane = page.planes[address % 8];
+    if (plane == nullptr) [[unlikely]]
+      plane = static_cast<Cell*>(planes_.take());
+    return plane[Page::wordOf(address)];
+  }
+  /// Makes a cell start at the address.
+  void splitAt(Page& page, std::uint64_t address);
+
+  unsigned shard_;
+  unsigned shards_;
+  unsigned pageShift_;
+  std::vector<Mapping> tables_;
+  Page** directory_;
+  PlanePool planes_{kPlaneCells * sizeof(Cell)};
+  std::vector<std::unique_ptr<ObjectId[]>> owners_;
+};
+
+template <typename Visit>
+void ShadowMemory::forEachPage(std::uint64_t address, std::uint64_t bytes, bool create,
+                               Visit visit) {
+  const std::uint64_t end = address + bytes;
+  const std::uint64_t stride = kPageBytes * shards_;
+  const std::uint64_t first = address >> kPageBits;
+  std::uint64_t start = (first + ((shard_ - first) & (shards_ - 1))) << kPageBits;
+  while (start < end) {
+    if (Page* page = create ? &pageOf(start) : findPage(start)) {
+      visit(*page, std::max(start, address), std::min(start + kPageBytes, end));
+      start += stride;
+    } else {
+      start += (kTablePages - (start >> pageShift_) % kTablePages) * stride;
+    }
+  }
+}
+
+template <typename Visit>
+void ShadowMemory::forEachCell(Page& page, std::uint64_t begin, std::uint64_t end, Visit visit) {
+  if (begin % 8 != 0) splitAt(page, begin);
+  if (end % 8 != 0) splitAt(page, end);
+  while (begin < end) {
+    Cell& cell = cellAt(page, begin);
+    visit(cell, begin);
+    begin += spanOf(cell.write);
+  }
+}
+
+} // namespace dp

@@ -1,0 +1,44 @@
+// When and where an access happened, in one word that compares by time.
+#pragma once
+
+#include <cstdint>
+
+namespace dp {
+
+/// From the top: the count of instructions executed (43 bits), the site (19) and a span code (2).
+using Stamp = std::uint64_t;
+
+using SiteId = std::uint32_t;
+using ObjectId = std::uint32_t; ///< 0 is storage that belongs to no variable.
+using LoopId = std::uint32_t;
+using CandidateId = std::uint32_t;
+using DependenceId = std::uint32_t;
+
+inline constexpr unsigned kSpanBits = 2;
+inline constexpr unsigned kSiteBits = 19;
+inline constexpr unsigned kTimeShift = kSpanBits + kSiteBits;
+inline constexpr Stamp kSpanMask = (1U << kSpanBits) - 1;
+inline constexpr SiteId kMaxSites = 1U << kSiteBits;
+/// The sites of updates have odd ids, so that a stamp shows whether it came from one.
+inline constexpr Stamp kUpdateBit = 1U << kSpanBits;
+
+constexpr Stamp stampAt(std::uint64_t time) { return time << kTimeShift; }
+constexpr std::uint64_t timeOf(Stamp stamp) { return stamp >> kTimeShift; }
+constexpr Stamp stampOfSite(SiteId site) { return Stamp{site} << kSpanBits; }
+constexpr SiteId siteOf(Stamp stamp) { return (stamp >> kSpanBits) & (kMaxSites - 1); }
+
+/// 8 bytes have code 0, so that a zeroed cell stands for a whole word.
+constexpr Stamp spanCode(unsigned bytes) { return 3 - __builtin_ctz(bytes); }
+constexpr unsigned spanOf(Stamp stamp) { return 8U >> (stamp & kSpanMask); }
+
+/// The clock starts here, so that anything earlier means "never".
+inline constexpr Stamp kFirstStamp = stampAt(1);
+
+inline constexpr unsigned kPageBits = 12;
+inline constexpr std::uint64_t kPageBytes = 1U << kPageBits;
+
+/// Registers have addresses above the program's, a word each, stacked by frame.
+inline constexpr std::uint64_t kRegisterSpace = std::uint64_t{1} << 48U;
+inline constexpr std::uint64_t kAddressLimit = kRegisterSpace * 2;
+
+} // namespace dp
