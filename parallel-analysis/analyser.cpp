@@ -1,4 +1,4 @@
-// The stages form a pipeline: decode, then each shard in turn, then the tally. Every stage takes
+// The stages form a pipeline: decode, the registers, each shard in turn, then the tally. Every stage takes
 // the batches in order and one at a time, while the stages work on different batches side by side.
 // So no stage needs a lock, and the results do not depend on the scheduling.
 #include "parallel-analysis/analyser.h"
@@ -6,6 +6,7 @@
 #include "parallel-analysis/channel_reader.h"
 #include "parallel-analysis/decoder.h"
 #include "parallel-analysis/profile_builder.h"
+#include "parallel-analysis/register_file.h"
 #include "parallel-analysis/shard.h"
 #include "parallel-analysis/tally.h"
 
@@ -24,11 +25,14 @@ constexpr unsigned kMaxShards = 64;
 /// thread's accesses without a data race, and one that does is never called parallel.
 struct StreamAnalysis {
   Decoder decoder;
+  RegisterFile registers;
   std::deque<Shard> shards;
   Tally tally;
 };
 
 struct Work {
+  explicit Work(unsigned shards) : batch(shards) {}
+
   Batch batch;
   std::shared_ptr<StreamAnalysis> stream;
   bool endsStream = false;
@@ -40,7 +44,7 @@ class Analyser::Pipeline {
 public:
   explicit Pipeline(unsigned jobs)
       : jobs_(jobs), shards_(jobs == 1 ? 1 : std::min(std::bit_ceil(2 * jobs), kMaxShards)) {
-    for (unsigned i = 0; i < jobs + 2; ++i) work_.push_back({Batch(shards_)});
+    for (unsigned i = 0; i < jobs + 2; ++i) work_.emplace_back(shards_);
   }
 
   Run analyse() try {
@@ -71,18 +75,22 @@ private:
       if (work == nullptr) flow.stop();
       return work;
     });
-    for (unsigned shard = 0; shard < shards_; ++shard)
-      stages = stages & tbb::make_filter<Work*, Work*>(kInOrder, [shard](Work* work) {
-                 work->stream->shards[shard].consume(work->batch);
+    const auto addStage = [&](auto partOf) {
+      stages = stages & tbb::make_filter<Work*, Work*>(kInOrder, [partOf](Work* work) {
+                 partOf(*work->stream).consume(work->batch);
                  return work;
                });
+    };
+    addStage([](StreamAnalysis& stream) -> RegisterFile& { return stream.registers; });
+    for (unsigned shard = 0; shard < shards_; ++shard)
+      addStage([shard](StreamAnalysis& stream) -> Shard& { return stream.shards[shard]; });
     tbb::parallel_pipeline(work_.size(), stages & tbb::make_filter<Work*, void>(
                                                       kInOrder, [&](Work* work) { finish(*work); }));
   }
 
   std::shared_ptr<StreamAnalysis> newStream() {
     std::shared_ptr<StreamAnalysis> stream(
-        new StreamAnalysis{Decoder(program_, events_, control_, work_.size())});
+        new StreamAnalysis{Decoder(program_, events_, control_, work_.size()), RegisterFile(program_)});
     for (unsigned shard = 0; shard < shards_; ++shard)
       stream->shards.emplace_back(program_, shard, shards_);
     return stream;
@@ -96,7 +104,6 @@ private:
 
     // Batches leave the pipeline in order, so the oldest one is free again.
     Work& work = work_[batches_++ % work_.size()];
-    work.batch.serial = batches_;
     work.stream = stream;
     Decoder& decoder = stream->decoder;
     decoder.beginBatch(work.batch);
@@ -118,8 +125,9 @@ private:
   void finish(Work& work) {
     const std::shared_ptr<StreamAnalysis> stream = std::move(work.stream);
     stream->tally.count(work.batch, data_);
-    if (work.endsStream)
-      for (Shard& shard : stream->shards) shard.handOver(data_);
+    if (!work.endsStream) return;
+    stream->registers.handOver(data_);
+    for (Shard& shard : stream->shards) shard.handOver(data_);
   }
 
   unsigned jobs_;
@@ -129,7 +137,7 @@ private:
   ControlObservations control_;
   DataObservations data_;
   std::vector<std::shared_ptr<StreamAnalysis>> streams_;
-  std::vector<Work> work_;
+  std::deque<Work> work_;
   std::uint64_t batches_ = 0;
   bool sawGarbage_ = false;
 };

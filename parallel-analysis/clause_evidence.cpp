@@ -4,46 +4,60 @@
 
 namespace dp {
 
-void ClauseEvidence::mark(ObjectId object, const Iteration& iteration, Evidence evidence) {
-  const CandidateId candidate = program_.loops[iteration.loop].candidateFor(object);
+void ClauseEvidence::beginBatch(const Batch& batch) {
+  if (std::exchange(moduleCount_, batch.moduleCount) == batch.moduleCount) return;
+  objects_.resize(batch.objectCount);
+  // The new module's loops may name objects that nobody was watching any more.
+  for (ObjectState& state : objects_) state.inputThrough = 0;
+}
+
+void ClauseEvidence::mark(ObjectId object, const Invocation& invocation, Evidence evidence) {
+  const CandidateId candidate = program_.loops[invocation.loop].candidateFor(object);
   if (candidate != kNone) program_.addEvidence(candidate, evidence);
 }
 
-void ClauseEvidence::noteInput(ObjectId object, Stamp write, const Iteration& current) {
+void ClauseEvidence::noteInput(ObjectId object, Stamp write, const Invocation& current) {
   // Only the innermost loops can be in the object's own frame. Beyond them, one run of each loop
   // says all there is to say, however deep the recursion.
   constexpr unsigned kOwnFrameLoops = 32;
+  constexpr unsigned kInputsPerCheck = 256; // Asking the program takes a lock.
   ObjectState& state = objects_[object];
+  if (++state.inputsNoted % kInputsPerCheck == 0 && !program_.hasOpenCandidate(object)) {
+    state.inputThrough = kForever;
+    state.inputFloor = 0;
+    return;
+  }
   Stamp floor = write;
   unsigned steps = 0;
-  for (const Iteration* around = &current; around->loopStart > write;
-       around = &iterations_[++steps < kOwnFrameLoops ? around->parent : around->outerLoop]) {
-    if (around->loopStart <= state.inputThrough && write >= state.inputFloor) {
+  for (const Invocation* around = &current; around->start > write;
+       around = ++steps < kOwnFrameLoops ? around->parent : around->outerLoop) {
+    if (around->start <= state.inputThrough && write >= state.inputFloor) {
       floor = state.inputFloor;
       break;
     }
     mark(object, *around, kReadsInput);
   }
-  state.inputThrough = current.loopStart;
+  state.inputThrough = current.start;
   state.inputFloor = floor;
 }
 
-void ClauseEvidence::markPointerAccess(ObjectId object, const Iteration& current) {
+void ClauseEvidence::markPointerAccess(ObjectId object, const Invocation& current) {
   Stamp& through = objects_[object].pointerThrough;
-  for (const Iteration* around = &current; around->loopStart > through;
-       around = &iterations_[around->parent])
+  for (const Invocation* around = &current; around->start > through; around = around->parent)
     mark(object, *around, kThroughPointer);
-  through = current.loopStart;
+  through = current.start;
 }
 
-void ClauseEvidence::noteLoopEnd(const Iteration& last, Stamp finalStart, Stamp end) {
-  for (const auto& [object, candidate] : program_.loops[last.loop].candidates) {
+void ClauseEvidence::noteLoopEnd(const Iteration& last, Stamp end) {
+  const LinkedLoop& loop = program_.loops[last.invocation->loop];
+  const Stamp finalStart = loop->testsFirst ? last.previousStart : last.start;
+  for (const auto& [object, candidate] : loop.candidates) {
     if (program_.isSettled(candidate)) continue;
-    ObjectState& state = growTo(objects_, object);
+    ObjectState& state = objects_[object];
     auto history = std::ranges::find(state.histories, candidate, &History::candidate);
     if (history == state.histories.end()) history = state.histories.insert(history, {candidate, {}});
 
-    std::deque<Invocation>& invocations = history->invocations;
+    std::deque<Ended>& invocations = history->invocations;
     // Recursive invocations wrote to the variables of frames that are gone.
     while (!invocations.empty() && invocations.back().start >= last.loopStart) invocations.pop_back();
     invocations.push_back({last.loopStart, finalStart, end});
@@ -62,11 +76,11 @@ void ClauseEvidence::noteReadAfterLoops(ObjectState& state, Stamp write) {
                 [&](const History& history) { return program_.isSettled(history.candidate); });
   if (state.histories.empty()) state.lastLoopEnd = 0;
   state.knownFrom = 0;
-  state.knownUntil = ~Stamp{0};
+  state.knownUntil = kForever;
   for (const auto& [candidate, invocations] : state.histories) {
-    const auto after = std::ranges::upper_bound(invocations, write, {}, &Invocation::end);
+    const auto after = std::ranges::upper_bound(invocations, write, {}, &Ended::end);
     Stamp from = after == invocations.begin() ? 0 : std::prev(after)->end;
-    Stamp until = after == invocations.end() ? ~Stamp{0} : after->start;
+    Stamp until = after == invocations.end() ? kForever : after->start;
     if (write >= until) {
       program_.addEvidence(candidate,
                            write >= after->finalStart ? kFinalValueRead : kEarlierValueRead);

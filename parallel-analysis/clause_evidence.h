@@ -17,25 +17,27 @@ public:
 
   explicit ClauseEvidence(Program& program) : program_(program) {}
 
-  void beginBatch(const Batch& batch) { iterations_ = batch.iterations.data(); }
+  void beginBatch(const Batch& batch);
 
-  void noteRead(ObjectId object, Stamp write, const Iteration& current) {
-    ObjectState& state = growTo(objects_, object);
+  [[gnu::always_inline]] void noteRead(ObjectId object, Stamp write, const Iteration& current) {
+    ObjectState& state = objects_[object];
     if (write < state.lastLoopEnd && (write < state.knownFrom || write >= state.knownUntil))
       noteReadAfterLoops(state, write);
     if (write < current.loopStart &&
         (current.loopStart > state.inputThrough || write < state.inputFloor))
-      noteInput(object, write, current);
+      noteInput(object, write, *current.invocation);
   }
 
-  void notePointerAccess(ObjectId object, const Iteration& current) {
-    if (current.loopStart > growTo(objects_, object).pointerThrough) markPointerAccess(object, current);
+  [[gnu::always_inline]] void notePointerAccess(ObjectId object, const Iteration& current) {
+    if (current.loopStart > objects_[object].pointerThrough)
+      markPointerAccess(object, *current.invocation);
   }
 
-  void noteLoopEnd(const Iteration& last, Stamp finalStart, Stamp end);
+  /// The loop's condition has failed, in or after the iteration `last`.
+  void noteLoopEnd(const Iteration& last, Stamp end);
 
 private:
-  struct Invocation {
+  struct Ended {
     Stamp start;
     Stamp finalStart;
     Stamp end;
@@ -44,7 +46,7 @@ private:
   /// The ended invocations of a loop that may yet privatise the object, in time order.
   struct History {
     CandidateId candidate;
-    std::deque<Invocation> invocations;
+    std::deque<Ended> invocations;
   };
 
   struct ObjectState {
@@ -56,16 +58,17 @@ private:
     Stamp inputThrough = 0;
     Stamp inputFloor = 0;
     Stamp pointerThrough = 0;
+    std::uint32_t inputsNoted = 0;
     std::vector<History> histories;
   };
 
   void noteReadAfterLoops(ObjectState& state, Stamp write);
-  void noteInput(ObjectId object, Stamp write, const Iteration& current);
-  void markPointerAccess(ObjectId object, const Iteration& current);
-  void mark(ObjectId object, const Iteration& iteration, Evidence evidence);
+  void noteInput(ObjectId object, Stamp write, const Invocation& current);
+  void markPointerAccess(ObjectId object, const Invocation& current);
+  void mark(ObjectId object, const Invocation& invocation, Evidence evidence);
 
   Program& program_;
-  const Iteration* iterations_ = nullptr;
+  std::uint32_t moduleCount_ = 0;
   std::vector<ObjectState> objects_;
 };
 

@@ -21,16 +21,18 @@ Decoder::Decoder(Program& program, EventTable& events, ControlObservations& seen
 
 void Decoder::beginBatch(Batch& batch) {
   batch_ = &batch;
-  records_ = 0;
+  steps_ = 0;
   batchStart_ = now_;
   batch.ranges.clear();
-  std::ranges::transform(batch.records, batch.ends.begin(), [](auto& own) { return own.get(); });
+  batch.ends = batch.records;
+  batch.registerRunsEnd = batch.registerRuns;
+  batch.written.clear();
   regions_.beginBatch(batch);
 }
 
 bool Decoder::batchIsFull() const {
-  return records_ >= Batch::kRecords ||
-         batch_->iterations.size() >= batch_->inherited + Batch::kIterations;
+  return steps_ >= Batch::kSteps ||
+         batch_->iterationCount >= batch_->inherited + Batch::kIterations;
 }
 
 void Decoder::endBatch() {
@@ -38,8 +40,10 @@ void Decoder::endBatch() {
     throw Error("the run is longer than {} instructions, which is the limit; use a smaller input",
                 timeOf(kLastStamp));
   seen_.instructions += timeOf(now_ - batchStart_);
-  regions_.endBatch();
-  batch_->hits.reset(batch_->iterations.size());
+  regions_.endBatch(now_);
+  batch_->objectCount = program_.objects.size();
+  batch_->moduleCount = program_.modules.size();
+  batch_->hits.reset(batch_->iterationCount);
 }
 
 void Decoder::endStream() {
@@ -47,9 +51,28 @@ void Decoder::endStream() {
   regions_.cutShort(now_);
 }
 
+[[gnu::always_inline]] inline void Decoder::addAccesses(const Segment& segment, const Word* words) {
+  Batch& batch = *batch_;
+  const std::uint32_t iteration = regions_.iteration();
+  if (!segment.registers.empty())
+    *batch.registerRunsEnd++ = {segment.registers.data(), now_, iteration, regions_.firstRegister()};
+  if (segment.accesses.empty()) return;
+
+  Record** const ends = batch.ends.data();
+  const std::uint64_t shardMask = batch.ends.size() - 1;
+  const Stamp start = now_ + stampOfSite(regions_.borrowedSite());
+  for (const MemoryOp& op : segment.accesses) {
+    const std::uint64_t address = words[op.slot] + op.offset;
+    if ((address & op.misalignment) != 0) [[unlikely]] {
+      addAccessRange(op.code, start + op.delta, address, op.misalignment + 1);
+      continue;
+    }
+    *ends[(address >> kPageBits) & shardMask]++ = {address, start + op.delta, iteration, op.code};
+    batch.written.add(op.code.kind() == RecordKind::Read ? 0 : address);
+  }
+}
+
 std::size_t Decoder::decode(std::span<const Word> words) {
-  Record** const ends = batch_->ends.data();
-  const std::uint64_t shardMask = batch_->ends.size() - 1;
   const Word* next = words.data();
   const Word* const end = next + words.size();
   while (next < end && !batchIsFull()) {
@@ -59,54 +82,33 @@ std::size_t Decoder::decode(std::span<const Word> words) {
       return words.size();
     }
     if (pendingCall_ != nullptr) settleCall(*event);
-
-    const Op* op = event->ops;
-    const Op* const lastOp = op + event->opCount;
-    while (op != lastOp) {
-      if (op->kind > StepKind::Write) {
-        execute(*op++, next);
-        continue;
-      }
-      const Stamp base = now_ + stampOfSite(regions_.borrowedSite());
-      const std::uint64_t registers = regions_.registerBase();
-      const std::uint32_t iteration = regions_.iteration();
-      do {
-        const Word word = next[op->slot];
-        const std::uint64_t address = (op->slot == kFrameSlot ? registers : word) + op->offset;
-        if ((address & (op->extent - 1U)) == 0) [[likely]]
-          *ends[(address >> kPageBits) & shardMask]++ = {address, base + op->delta, iteration,
-                                                         op->subject};
-        else
-          addAccessRange(*op, address, op->extent);
-      } while (++op != lastOp && op->kind <= StepKind::Write);
+    for (const Segment& segment : event->segments) {
+      if (segment.op.kind == StepKind::Iterate)
+        regions_.iterate(segment.op.subject, now_ + segment.op.delta);
+      else if (segment.op.kind != StepKind::Read)
+        execute(segment.op, next);
+      addAccesses(segment, next);
     }
-    records_ += event->opCount;
+    steps_ += event->steps;
     now_ += event->duration;
     next += event->words;
   }
   return next - words.data();
 }
 
-inline void Decoder::execute(const Op& op, const Word* words) {
+void Decoder::execute(const Op& op, const Word* words) {
   using enum StepKind;
   const Stamp now = now_ + op.delta;
-  if (op.kind == Iterate) [[likely]]
-    return regions_.iterate(op.subject, now);
   const Word word = words[op.slot];
   switch (op.kind) {
   case ReadRange:
-  case WriteRange: return addAccessRange(op, word, words[op.extent]);
+  case WriteRange: return addAccessRange(op.code, stampOf(op), word, words[op.extent]);
   case Birth: return addRange(RecordKind::Clear, now, word, {words[op.extent], op.subject});
   case Death: return addRange(RecordKind::Clear, now, word, {words[op.extent], 0});
   case Allocate: return allocate(word, words[op.extent]);
   case Free: return release(op, word);
   case Reallocate: return reallocate(op, word, words[op.extent + 1], words[op.extent]);
-  case Finish: {
-    const std::uint32_t last = regions_.iteration();
-    if (const Stamp finalStart = regions_.finish(op.subject, now))
-      broadcast({finalStart, now, last, Record::encode(RecordKind::LoopEnd, 0)});
-    return;
-  }
+  case Finish: return finishLoop(op.subject, now);
   case Leave: return regions_.leave(op.subject, now);
   case Enter:
     return regions_.enter(op.subject, *program_.functions[op.subject].facts, word, callSite_);
@@ -129,34 +131,42 @@ inline void Decoder::execute(const Op& op, const Word* words) {
 
 void Decoder::settleCall(const Event& next) {
   const Op& call = *std::exchange(pendingCall_, nullptr);
-  const Op& first = *next.ops;
+  const Op first = next.segments.empty() ? Op{} : next.segments.front().op;
   if (first.kind != StepKind::Enter ||
       std::ranges::count(program_.functions[first.subject]->symbols, call.symbol) == 0)
     regions_.raise(call.subject);
 }
 
-void Decoder::addAccessRange(const Op& op, std::uint64_t address, std::uint64_t bytes) {
-  const Record access{.code = op.subject};
-  addRange(access.kind() == RecordKind::Write ? RecordKind::WriteRange : RecordKind::ReadRange,
-           stampOf(op), address, {bytes, access.subject()}, access.readsBound());
+void Decoder::finishLoop(LoopId loop, Stamp now) {
+  const std::uint32_t last = regions_.iteration();
+  const RegionStack::Audience audience = regions_.finish(loop, now);
+  if (audience.registers) *batch_->registerRunsEnd++ = {nullptr, now, last, 0};
+  if (audience.memory)
+    for (Record*& end : batch_->ends) *end++ = {0, now, last, {RecordKind::LoopEnd, 0}};
+}
+
+void Decoder::addAccessRange(AccessCode code, Stamp stamp, std::uint64_t address,
+                             std::uint64_t bytes) {
+  const Range range{bytes, code.subject()};
+  if (code.kind() != RecordKind::Write)
+    addRange(RecordKind::ReadRange, stamp, address, range, code.readsBound());
+  if (code.kind() != RecordKind::Read) addRange(RecordKind::WriteRange, stamp, address, range);
 }
 
 void Decoder::addRange(RecordKind kind, Stamp stamp, std::uint64_t address, Range range,
                        bool bound) {
-  if (address == 0 || address >= kRegisterSpace || range.bytes == 0) return;
-  range.bytes = std::min(range.bytes, kRegisterSpace - address);
+  if (address == 0 || address >= kAddressLimit || range.bytes == 0) return;
+  range.bytes = std::min(range.bytes, kAddressLimit - address);
   const Record record{address, stamp, regions_.iteration(),
-                      Record::encode(kind, batch_->ranges.size(), bound)};
+                      {kind, static_cast<std::uint32_t>(batch_->ranges.size()), bound}};
+  if (kind == RecordKind::WriteRange || kind == RecordKind::Free)
+    batch_->written.add(address, range.bytes);
   batch_->ranges.push_back(range);
   const std::uint64_t shards = batch_->ends.size();
   const std::uint64_t first = address >> kPageBits;
   const std::uint64_t last = std::min((address + range.bytes - 1) >> kPageBits, first + shards - 1);
   for (std::uint64_t page = first; page <= last; ++page)
     *batch_->ends[page & (shards - 1)]++ = record;
-}
-
-void Decoder::broadcast(const Record& record) {
-  for (Record*& end : batch_->ends) *end++ = record;
 }
 
 void Decoder::allocate(std::uint64_t address, std::uint64_t bytes) {
@@ -180,7 +190,7 @@ void Decoder::reallocate(const Op& op, std::uint64_t from, std::uint64_t to, std
   release(op, from);
   allocate(to, bytes);
   addRange(RecordKind::WriteRange, stampOf(op), to, kept);
-  records_ += 3;
+  steps_ += 3;
 }
 
 } // namespace dp

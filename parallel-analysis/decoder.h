@@ -26,10 +26,11 @@ public:
 private:
   void execute(const Op& op, const channel::Word* words);
   void settleCall(const Event& next);
-  void addAccessRange(const Op& op, std::uint64_t address, std::uint64_t bytes);
+  void addAccesses(const Segment& segment, const channel::Word* words);
+  void addAccessRange(AccessCode code, Stamp stamp, std::uint64_t address, std::uint64_t bytes);
   void addRange(RecordKind kind, Stamp stamp, std::uint64_t address, Range range,
                 bool bound = false);
-  void broadcast(const Record& record);
+  void finishLoop(LoopId loop, Stamp now);
   void allocate(std::uint64_t address, std::uint64_t bytes);
   void release(const Op& op, std::uint64_t address);
   void reallocate(const Op& op, std::uint64_t from, std::uint64_t to, std::uint64_t bytes);
@@ -42,7 +43,7 @@ private:
   ControlObservations& seen_;
   RegionStack regions_;
   Batch* batch_ = nullptr;
-  std::size_t records_ = 0;
+  std::size_t steps_ = 0;
   Stamp now_ = kFirstStamp;
   Stamp batchStart_ = kFirstStamp;
   /// The direct call that the last event ended with. Its callee is instrumented if the next event

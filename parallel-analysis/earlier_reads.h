@@ -1,12 +1,13 @@
 // The reads of a cell, since its last write, that came before its latest one.
 //
-// The latest read alone would hide a WAR: in `a[i] = a[i]*2 + a[i+1]` it is the iteration's own.
-// So a cell keeps one read for each running loop in an earlier iteration of which it was read, as
-// a stack in time order. A single read fits in the cell; only the rest need nodes.
+// One read would hide a WAR: in `a[i] = a[i]*2 + a[i+1]` the last is the iteration's own, and the
+// first may belong to an outer loop. So a cell keeps its first read in each running loop, as a
+// stack in time order. Two reads fit in the cell; only the rest need nodes.
 #pragma once
 
 #include "parallel-analysis/stamp.h"
 
+#include <deque>
 #include <utility>
 #include <vector>
 
@@ -14,10 +15,10 @@ namespace dp {
 
 class EarlierReads {
 public:
-  /// 0 for none, a stamp for one, or the index of a node with the lowest bit set.
+  /// 0 for none, a stamp for one, or the address of a node with the lowest bit set.
   using Stack = std::uint64_t;
 
-  [[nodiscard]] Stamp top(Stack stack) const { return isNode(stack) ? nodeOf(stack).top : stack; }
+  static Stamp top(Stack stack) { return isNode(stack) ? nodeOf(stack).top : stack; }
 
   void push(Stack& stack, Stamp read) {
     read &= ~kSpanMask;
@@ -25,10 +26,7 @@ public:
       stack = read;
       return;
     }
-    if (free_ == 0) {
-      free_ = nodes_ * 2 + 1;
-      if (nodes_++ % kBlockNodes == 0) blocks_.emplace_back(kBlockNodes);
-    }
+    if (free_ == 0) free_ = reinterpret_cast<Stack>(&nodes_.emplace_back()) | 1U;
     Node& node = nodeOf(free_);
     node = {read, std::exchange(stack, std::exchange(free_, node.rest))};
   }
@@ -38,8 +36,7 @@ public:
       stack = 0;
       return;
     }
-    Node& node = nodeOf(stack);
-    const Stack rest = std::exchange(node.rest, free_);
+    const Stack rest = std::exchange(nodeOf(stack).rest, free_);
     free_ = std::exchange(stack, rest);
   }
 
@@ -55,27 +52,25 @@ public:
     return stack;
   }
 
-  void prefetch(Stack stack) const {
-    if (isNode(stack)) __builtin_prefetch(&nodeOf(stack));
-  }
-
 private:
-  static constexpr std::uint64_t kBlockNodes = 4096;
-
   struct Node {
     Stamp top = 0;
     Stack rest = 0;
   };
 
   static bool isNode(Stack stack) { return (stack & 1U) != 0; }
-  Node& nodeOf(Stack stack) { return blocks_[stack / 2 / kBlockNodes][stack / 2 % kBlockNodes]; }
-  [[nodiscard]] const Node& nodeOf(Stack stack) const {
-    return blocks_[stack / 2 / kBlockNodes][stack / 2 % kBlockNodes];
-  }
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  static Node& nodeOf(Stack stack) { return *reinterpret_cast<Node*>(stack - 1); }
 
-  std::vector<std::vector<Node>> blocks_;
-  std::uint64_t nodes_ = 0;
+  std::deque<Node> nodes_;
   Stack free_ = 0;
+};
+
+/// The history of some bytes that share it.
+struct Cell {
+  Stamp write; ///< Its span code is the cell's.
+  Stamp read;
+  EarlierReads::Stack earlier;
 };
 
 } // namespace dp

@@ -3,6 +3,44 @@
 #include "parallel-analysis/observations.h"
 
 namespace dp {
+namespace {
+
+bool sameSite(Stamp a, Stamp b) { return siteOf(a) == siteOf(b); }
+
+void addAccess(std::vector<MemoryOp>& accesses, const MemoryOp& next) {
+  if (!accesses.empty() && next.code.kind() == RecordKind::Write) {
+    MemoryOp& last = accesses.back();
+    if (last.code.kind() == RecordKind::Read && sameSite(last.delta, next.delta) &&
+        std::tie(last.slot, last.offset, last.misalignment) ==
+            std::tie(next.slot, next.offset, next.misalignment)) {
+      last.code = last.code.as(RecordKind::Modify);
+      return;
+    }
+  }
+  accesses.push_back(next);
+}
+
+/// Nothing else can touch a register, so within one iteration only these accesses tell anything:
+/// the reads before the first write, the first and the last write, and one read after that.
+void addRegisterAccess(std::vector<RegisterOp>& ops, RegisterOp next) {
+  const auto same = [&](const RegisterOp& op) { return op.number == next.number; };
+  const auto firstWrite = std::ranges::find_if(
+      ops, [&](const RegisterOp& op) { return same(op) && op.code.kind() != RecordKind::Read; });
+  const auto twin = std::ranges::find_if(
+      ops, [&](const RegisterOp& op) { return same(op) && sameSite(op.delta, next.delta); });
+  if (next.code.kind() == RecordKind::Read) {
+    const auto latest = std::find_if(ops.rbegin(), ops.rend(), same);
+    if (firstWrite == ops.end() ? twin != ops.end() : latest->code.kind() == RecordKind::Read) return;
+  } else if (firstWrite != ops.end()) {
+    ops.erase(std::remove_if(firstWrite + 1, ops.end(), same), ops.end());
+  } else if (twin != ops.end()) {
+    ops.erase(twin);
+    next.code = next.code.as(RecordKind::Modify);
+  }
+  ops.push_back(next);
+}
+
+} // namespace
 
 const Event* EventTable::compile(std::uint64_t id) {
   if (program_.moduleOfEvent(id) == nullptr) loadModules_();
@@ -10,15 +48,28 @@ const Event* EventTable::compile(std::uint64_t id) {
   if (module == nullptr) return nullptr;
 
   const EventFacts& facts = module->facts.events[id - module->firstEvent];
-  Op* ops = ops_.emplace_back(std::make_unique<Op[]>(facts.steps.size() + 1)).get();
-  for (std::size_t i = 0; i < facts.steps.size(); ++i) ops[i] = link(facts.steps[i], *module);
-  return &(growTo(events_, id) = {ops, static_cast<std::uint32_t>(facts.steps.size()), facts.words,
-                                  stampAt(facts.instructions)});
+  auto event = std::make_unique<Event>(Event{
+      {}, static_cast<std::uint32_t>(facts.steps.size()), facts.words, stampAt(facts.instructions)});
+  std::vector<Segment>& segments = event->segments;
+  for (const Step& step : facts.steps) {
+    const Op op = link(step, *module);
+    const bool isAccess = step.kind <= StepKind::Write;
+    if (!isAccess || segments.empty()) segments.push_back({isAccess ? Op{} : op});
+    if (isAccess && step.slot == kFrameSlot)
+      addRegisterAccess(segments.back().registers,
+                        {op.delta, op.code, static_cast<std::uint16_t>(step.offset / 8), false});
+    else if (isAccess)
+      addAccess(segments.back().accesses, {op.delta, step.offset, op.code, step.slot,
+                                           static_cast<std::uint8_t>(step.extent - 1)});
+  }
+  for (Segment& segment : segments)
+    if (!segment.registers.empty()) segment.registers.back().last = true;
+  return (growTo(events_, id) = std::move(event)).get();
 }
 
 Op EventTable::link(const Step& step, LinkedModule& module) {
   using enum StepKind;
-  Op op{stampAt(step.time), step.offset, step.subject, step.kind, step.slot, step.extent};
+  Op op{stampAt(step.time), step.kind, step.slot, step.extent, step.subject};
   const auto objectId = [&](Index object) { return object == kNone ? 0 : module.objects[object]; };
   switch (step.kind) {
   case Read:
@@ -29,8 +80,8 @@ Op EventTable::link(const Step& step, LinkedModule& module) {
     const SiteFacts& facts = *program_.sites[site].facts;
     const bool writes = step.kind == Write || step.kind == WriteRange;
     op.delta |= stampOfSite(site);
-    op.subject = Record::encode(writes ? RecordKind::Write : RecordKind::Read,
-                                objectId(facts.object), facts.bound && !writes);
+    op.code = {writes ? RecordKind::Write : RecordKind::Read, objectId(facts.object),
+               facts.bound && !writes};
     break;
   }
   case Birth: op.subject = objectId(step.subject); break;

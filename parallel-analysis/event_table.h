@@ -8,21 +8,36 @@
 
 namespace dp {
 
-/// A Step with its ids linked.
-struct Op {
+/// An access of 1, 2, 4 or 8 bytes at a word of the event plus an offset.
+struct MemoryOp {
   Stamp delta = 0; ///< Its time within the event, its site and its span.
   std::int32_t offset = 0;
-  /// For an access, the record's code. For a call or a free, the obstacle. Else the step's subject.
-  std::uint32_t subject = 0;
+  AccessCode code;
+  std::uint8_t slot = 0;
+  std::uint8_t misalignment = 0; ///< The bits that an aligned address lacks.
+};
+
+/// Any other Step, with its ids linked.
+struct Op {
+  Stamp delta = 0;
   StepKind kind{};
   std::uint8_t slot = 0;
   std::uint8_t extent = 0;
+  std::uint32_t subject = 0; ///< For a call or a free, the obstacle.
+  AccessCode code;
   std::uint64_t symbol = 0;
 };
 
+/// One Op, and the accesses up to the next.
+struct Segment {
+  Op op; ///< Its kind is Read if there is none.
+  std::vector<MemoryOp> accesses;
+  std::vector<RegisterOp> registers;
+};
+
 struct Event {
-  const Op* ops = nullptr; ///< Null until it has run.
-  std::uint32_t opCount = 0;
+  std::vector<Segment> segments;
+  std::uint32_t steps = 0;
   std::uint32_t words = 0;
   Stamp duration = 0;
 };
@@ -33,15 +48,11 @@ public:
   EventTable(Program& program, std::function<void()> loadModules)
       : program_(program), loadModules_(std::move(loadModules)) {}
 
-  /// Null if no module has such an event. The result is good until the next call.
-  const Event* find(std::uint64_t id) {
-    if (id < events_.size() && events_[id].ops != nullptr) [[likely]]
-      return &events_[id];
-    return compile(id);
-  }
+  /// Null if no module has such an event.
+  const Event* find(std::uint64_t id) { return hasRun(id) ? events_[id].get() : compile(id); }
 
   [[nodiscard]] bool hasRun(std::uint64_t id) const {
-    return id < events_.size() && events_[id].ops != nullptr;
+    return id < events_.size() && events_[id] != nullptr;
   }
 
 private:
@@ -50,8 +61,7 @@ private:
 
   Program& program_;
   std::function<void()> loadModules_;
-  std::vector<Event> events_;
-  std::vector<std::unique_ptr<Op[]>> ops_;
+  std::vector<std::unique_ptr<Event>> events_;
 };
 
 } // namespace dp

@@ -16,7 +16,8 @@ constexpr std::uint32_t highOf(std::uint64_t pair) { return pair >> 32U; }
 constexpr std::uint32_t lowOf(std::uint64_t pair) { return static_cast<std::uint32_t>(pair); }
 
 /// The element at `index`, growing the table to hold it.
-template <typename Item> Item& growTo(std::vector<Item>& table, std::size_t index) {
+template <typename Item>
+[[gnu::always_inline]] inline Item& growTo(std::vector<Item>& table, std::size_t index) {
   if (index >= table.size()) [[unlikely]]
     table.resize(index + 1);
   return table[index];
@@ -49,7 +50,7 @@ struct Link {
   SiteId source = 0;
   SiteId sink = 0;
   std::uint32_t minDistance = ~0U;
-  std::uint32_t maxDistance = 0;
+  std::uint32_t maxDistance = 1;
   bool overwritesInput = false;
 };
 

@@ -1,7 +1,5 @@
 #include "parallel-analysis/plane_pool.h"
 
-#include "model/error.h"
-
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -16,21 +14,6 @@ constexpr std::size_t kSlabBytes = 3 * kHugePage;
 constexpr std::size_t kMaxDirtyBlocks = 512;
 
 } // namespace
-
-Mapping::Mapping(std::size_t bytes)
-    : data_(mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)),
-      bytes_(bytes) {
-  if (data_ == MAP_FAILED)
-    throw Error("out of memory for the analysis; raise the limit or use a smaller input");
-}
-
-Mapping::Mapping(Mapping&& other) noexcept
-    : data_(std::exchange(other.data_, nullptr)), bytes_(other.bytes_) {}
-
-Mapping::~Mapping() {
-  if (data_ != nullptr) munmap(data_, bytes_);
-}
 
 void* PlanePool::take() {
   if (!dirty_.empty()) {

@@ -1,24 +1,10 @@
 #pragma once
 
-#include <cstddef>
+#include "parallel-analysis/mapping.h"
+
 #include <vector>
 
 namespace dp {
-
-/// Zeroed memory that costs nothing until it is touched.
-class Mapping {
-public:
-  explicit Mapping(std::size_t bytes);
-  Mapping(Mapping&& other) noexcept;
-  Mapping& operator=(Mapping&&) = delete;
-  ~Mapping();
-
-  [[nodiscard]] void* data() const { return data_; }
-
-private:
-  void* data_;
-  std::size_t bytes_;
-};
 
 /// Hands out zeroed blocks of one size, a multiple of the system's pages, and returns dead ones to
 /// the system.

@@ -70,6 +70,7 @@ void Program::linkLoops(LinkedModule& module) {
     loop.firstCandidate = evidence.size();
     for (const CandidateFacts& candidate : facts.candidates) {
       loop.candidates.emplace_back(module.objects[candidate.object], evidence.size());
+      openCandidates_.insert(loop.candidates.back());
       evidence.emplace_back(0);
     }
     std::ranges::sort(loop.candidates);
@@ -89,16 +90,29 @@ SiteId Program::siteId(LinkedModule& module, Index site) {
   SiteId& id = module.sites[site];
   if (id != 0) return id;
   const SiteFacts& facts = module.facts.sites[site];
+  // One id for the read and the write of `x = x + y` lets them be one record.
+  SiteFacts line = facts;
+  line.place.column = 0;
+  SiteId& shared = module.sitesByLine[std::move(line)];
+  if (shared != 0) return id = shared;
+
   SiteId& next = nextSite_[facts.update != Operator::None ? 1 : 0];
   if (next >= kMaxSites)
     throw Error("the run executed more than {} distinct accesses, which is the limit; "
                 "instrument only the parts of the program that matter",
                 kMaxSites / 2);
-  id = std::exchange(next, next + 2);
+  id = shared = std::exchange(next, next + 2);
   sites.grow_to_at_least(id + 1);
   sites[id] = {&module, &facts};
   updateClasses_[id] = static_cast<unsigned>(facts.update) << 8U | facts.updateType;
   return id;
+}
+
+bool Program::hasOpenCandidate(ObjectId object) {
+  const std::scoped_lock lock(mutex_);
+  auto [candidate, end] = openCandidates_.equal_range(object);
+  while (candidate != end && isSettled(candidate->second)) candidate = openCandidates_.erase(candidate);
+  return candidate != end;
 }
 
 /// A callee's name for its parameter would mean little at the loop; the variable's own does.

@@ -25,6 +25,7 @@ struct LinkedModule {
   Index firstObstacle = 0;
   std::vector<ObjectId> objects;
   std::vector<SiteId> sites; ///< 0 until the site first runs: ids are few.
+  std::map<SiteFacts, SiteId> sitesByLine;
 
   [[nodiscard]] Location locate(const Place& place) const;
 };
@@ -81,6 +82,9 @@ public:
             (kEarlierValueRead | kCarriesFlow)) != 0;
   }
 
+  /// Whether any loop may yet privatise the object. Any thread may call it.
+  bool hasOpenCandidate(ObjectId object);
+
   /// The same for updates that commute, and 0 for other accesses.
   [[nodiscard]] std::uint16_t updateClass(SiteId site) const { return updateClasses_[site]; }
 
@@ -99,7 +103,8 @@ private:
   [[nodiscard]] std::string variableName(const Linked<SiteFacts>& sink, const LinkedLoop& loop,
                                          ObjectId object) const;
 
-  std::mutex mutex_; ///< Guards `objects` and `dependences`.
+  std::mutex mutex_; ///< Guards what is known of objects, and `dependences`.
+  std::unordered_multimap<ObjectId, CandidateId> openCandidates_;
   std::map<std::uint64_t, LinkedModule*> byFirstEvent_;
   std::unordered_map<std::string, ObjectId> bySymbol_;
   std::map<std::pair<Location, std::uint32_t>, LoopId> byPlace_;

@@ -16,53 +16,76 @@ RegionStack::RegionStack(const Program& program, ControlObservations& seen,
     : program_(program), seen_(seen),
       maxLogSize_(std::bit_ceil(kExactDistance + 2 +
                                 batchesInFlight * (Batch::kIterations + Batch::kSlack))),
-      frames_{{.registerEnd = kUnseenFrameRegisters}}, logs_(1) {}
+      frames_{{.registerEnd = kUnseenFrameRegisters}} {}
 
 void RegionStack::beginBatch(Batch& batch) {
   batch_ = &batch;
-  batch.iterations.assign(carriedOver_.begin(), carriedOver_.end());
-  batch.inherited = levels_.size();
+  batch.iterationCount = batch.inherited = levels_.size();
+  const std::size_t room = levels_.size() + Batch::kIterations + Batch::kSlack;
+  growTo(batch.invocations, room);
+  growTo(batch.iterations, room);
+  growTo(batch.logIndexes, room);
+  invocationCount_ = 0;
   deepest_ = levels_.size() - 1;
-  for (std::uint32_t depth = 0; depth < levels_.size(); ++depth) levels_[depth].iteration = depth;
+  for (std::uint32_t depth = 0; depth < levels_.size(); ++depth) {
+    Level& level = levels_[depth];
+    addInvocation(depth);
+    level.iteration = depth;
+    level.current.invocation = level.invocation;
+    batch.iterations[depth] = level.current;
+    batch.logIndexes[depth] = logs_[depth].count - 1;
+  }
 }
 
-void RegionStack::endBatch() {
-  const std::vector<Iteration>& all = batch_->iterations;
-  carriedOver_.clear();
+void RegionStack::endBatch(Stamp now) {
   batch_->stillRunning.clear();
   for (const Level& level : levels_) {
     batch_->stillRunning.push_back(level.iteration);
-    Iteration& carried = carriedOver_.emplace_back(all[level.iteration]);
-    for (std::uint32_t* ancestor : {&carried.parent, &carried.farAncestor, &carried.outerLoop})
-      *ancestor = all[*ancestor].depth;
+    level.invocation->end = now;
+    level.invocation->lasting = level.invocation;
   }
+  for (Invocation& invocation : std::span(batch_->invocations).first(invocationCount_))
+    if (invocation.lasting == nullptr) invocation.lasting = invocation.parent->lasting;
   batch_->logs.clear();
   for (std::size_t depth = 0; depth <= deepest_; ++depth) batch_->logs.push_back(logs_[depth].ring);
 }
 
-Iteration RegionStack::invoke(LoopId loop, Stamp now) {
-  const auto depth = static_cast<std::uint32_t>(levels_.size());
-  const Level& around = levels_.back();
-  const Iteration first{
-      .start = now,
-      .loopStart = now,
-      .parent = around.iteration,
-      .farAncestor = levels_[depth & (depth - 1)].iteration,
-      .outerLoop = around.outermostOfItsLoop ? around.iteration
-                                             : batch_->iterations[around.iteration].outerLoop,
-      .loop = loop,
-      .depth = depth,
-      .registerEnd = frames_.back().registerEnd,
-  };
-  const LoopId source = program_.loops[loop].source;
-  ++growTo(runningSources_, source);
-  levels_.push_back({.loop = loop,
-                     .source = source,
-                     .start = now,
-                     .outermostOfItsLoop = growTo(runningCopies_, loop)++ == 0});
-  deepest_ = std::max<std::size_t>(deepest_, depth);
+inline void RegionStack::addInvocation(std::size_t depth) {
+  Level& level = levels_[depth];
+  Invocation& invocation = batch_->invocations[invocationCount_++];
+  level.invocation = &invocation;
+  invocation.start = level.current.loopStart;
+  invocation.loop = level.loop;
+  invocation.depth = depth;
+  invocation.lasting = nullptr;
+  invocation.registerEnd = level.registerEnd;
+  if (depth == 0) return;
+  const Level& outer = levels_[depth - 1];
+  invocation.outerStart = outer.current.loopStart;
+  invocation.parent = outer.invocation;
+  invocation.around = &batch_->iterations[outer.iteration];
+  invocation.farAncestor = levels_[depth & (depth - 1)].invocation;
+  invocation.outerLoop = outer.outermostOfItsLoop ? outer.invocation : outer.invocation->outerLoop;
+}
+
+void RegionStack::invoke(LoopId loop, Stamp now) {
+  const std::size_t depth = levels_.size();
   if (depth == logs_.size()) grow(logs_.emplace_back());
-  return first;
+  LoopState& state = growTo(loops_, loop);
+  if (state.linked == nullptr) {
+    state.linked = &program_.loops[loop];
+    growTo(seen_.loops, loop);
+  }
+  ++loops_[state.linked->source].runningCopies;
+
+  Level& level = levels_.emplace_back();
+  level.current.start = level.current.loopStart = now;
+  level.firstLogIndex = logs_[depth].count;
+  level.loop = loop;
+  level.registerEnd = frames_.back().registerEnd;
+  level.outermostOfItsLoop = state.running++ == 0;
+  addInvocation(depth);
+  deepest_ = std::max(deepest_, depth);
 }
 
 void RegionStack::grow(Log& log) {
@@ -72,41 +95,48 @@ void RegionStack::grow(Log& log) {
   log.ring = {starts, size - 1};
 }
 
-LoopCounts& RegionStack::pop(Stamp now) {
+LoopCounts& RegionStack::pop(Stamp now, unsigned uncounted) {
   const Level& level = levels_.back();
-  LoopCounts& counts = growTo(seen_.loops, level.loop);
+  level.invocation->end = now;
+  const std::uint64_t iterations =
+      logs_[level.invocation->depth].count - level.firstLogIndex - uncounted;
+  LoopCounts& counts = seen_.loops[level.loop];
   ++counts.invocations;
-  counts.iterations += level.headers;
-  counts.longestInvocation = std::max(counts.longestInvocation, level.headers);
-  --runningCopies_[level.loop];
+  counts.iterations += iterations;
+  counts.longestInvocation = std::max(counts.longestInvocation, iterations);
+  LoopState& state = loops_[level.loop];
+  --state.running;
   // A recursive invocation's work is part of the outer one's already.
-  if (--runningSources_[level.source] == 0) counts.instructions += timeOf(now - level.start);
+  if (--loops_[state.linked->source].runningCopies == 0)
+    counts.instructions += timeOf(now - level.current.loopStart);
   levels_.pop_back();
   return counts;
 }
 
-Stamp RegionStack::finish(LoopId loop, Stamp now) {
-  if (!isInnermost(loop)) return 0;
-  const LinkedLoop& linked = program_.loops[loop];
-  const Iteration& last = batch_->iterations[iteration()];
+RegionStack::Audience RegionStack::finish(LoopId loop, Stamp now) {
+  if (!isInnermost(loop)) return {};
+  LoopState& state = loops_[loop];
+  const LinkedLoop& linked = *state.linked;
   // A test at the top has begun an iteration that never enters the body.
-  if (linked->testsFirst) --levels_.back().headers;
-  const bool entered = levels_.back().headers > 0;
-  pop(now);
-  const bool open = std::ranges::any_of(linked.candidates, [&](const auto& candidate) {
-    return !program_.isSettled(candidate.second);
-  });
-  if (!entered || !open) return 0;
-  return linked->testsFirst ? last.previousStart : last.start;
-}
+  const bool entered =
+      !linked->testsFirst || levels_.back().current.start != levels_.back().current.loopStart;
+  pop(now, linked->testsFirst ? 1 : 0);
+  if (!entered || state.settled) return {};
 
-void RegionStack::leave(std::uint32_t depth, Stamp now) {
-  while (levels_.size() > frames_.back().levels + depth) pop(now).leftEarly = true;
+  Audience audience;
+  for (CandidateId number = 0; number < linked->candidates.size(); ++number) {
+    if (program_.isSettled(linked.firstCandidate + number)) continue;
+    const ObjectFacts& object = linked.module->facts.objects[linked->candidates[number].object];
+    (object.storage == Storage::Register ? audience.registers : audience.memory) = true;
+  }
+  state.settled = !audience.registers && !audience.memory;
+  return audience;
 }
 
 template <typename Note> void RegionStack::forNewLoops(Stamp& through, Note note) {
-  for (const Level* level = &levels_.back(); level->start > through; --level) note(level->loop);
-  through = std::max(through, levels_.back().start);
+  for (const Level* level = &levels_.back(); level->current.loopStart > through; --level)
+    note(level->loop);
+  through = std::max(through, levels_.back().current.loopStart);
 }
 
 void RegionStack::enter(Index function, const FunctionFacts& facts, std::uint64_t token,
@@ -116,7 +146,8 @@ void RegionStack::enter(Index function, const FunctionFacts& facts, std::uint64_
   frames_.push_back({function, static_cast<std::uint32_t>(levels_.size()), caller.registerEnd,
                      caller.registerEnd + facts.registers, facts.library ? lent : 0, token});
   FunctionState& state = growTo(functions_, function);
-  if (state.running++ == 1) seen_.recursiveFunctions.insert(function);
+  if (state.running++ > 0 && !std::exchange(state.recursive, true))
+    seen_.recursiveFunctions.insert(function);
   if (!facts.namedGlobals.empty())
     forNewLoops(state.notedThrough, [&](LoopId loop) { seen_.callees.insert(pairOf(loop, function)); });
 }

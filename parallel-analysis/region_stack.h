@@ -5,23 +5,32 @@
 #include "parallel-analysis/observations.h"
 #include "parallel-analysis/program.h"
 
+#include <memory>
+
 namespace dp {
 
 class RegionStack {
 public:
+  /// Who must hear that a loop has ended, because a clause may yet make its variables right.
+  struct Audience {
+    bool memory = false;
+    bool registers = false;
+  };
+
   /// Shards may lag `batchesInFlight` batches behind, and still need the starts of that time.
   RegionStack(const Program& program, ControlObservations& seen, std::size_t batchesInFlight);
 
   /// Carries the running iterations over into a new batch.
   void beginBatch(Batch& batch);
-  void endBatch();
+  void endBatch(Stamp now);
 
   void iterate(LoopId loop, Stamp now);
-  /// Ends the loop because its condition failed. Returns the start of its final iteration if
-  /// shards should hear of that, and otherwise 0.
-  Stamp finish(LoopId loop, Stamp now);
+  /// Ends the loop because its condition failed.
+  Audience finish(LoopId loop, Stamp now);
   /// Ends all but the function's outermost `depth` loops.
-  void leave(std::uint32_t depth, Stamp now);
+  void leave(std::uint32_t depth, Stamp now) {
+    while (levels_.size() > frames_.back().levels + depth) pop(now).leftEarly = true;
+  }
 
   void enter(Index function, const FunctionFacts& facts, std::uint64_t token, SiteId callSite);
   void exit(Stamp now);
@@ -33,19 +42,24 @@ public:
 
   /// The current iteration's number in the batch.
   [[nodiscard]] std::uint32_t iteration() const { return levels_.back().iteration; }
-  [[nodiscard]] std::uint64_t registerBase() const {
-    return kRegisterSpace + frames_.back().firstRegister * std::uint64_t{8};
-  }
+  [[nodiscard]] std::uint32_t firstRegister() const { return frames_.back().firstRegister; }
   /// In library code, the user's call that led to it; elsewhere 0.
   [[nodiscard]] SiteId borrowedSite() const { return frames_.back().borrowedSite; }
 
 private:
+  /// Grows until it holds all starts that a distance may need. Shards may still read the old rings.
+  struct Log {
+    StartLog ring;
+    std::uint64_t count = 0;
+  };
+
   struct Level {
+    Iteration current;
+    Invocation* invocation = nullptr;
+    std::uint64_t firstLogIndex = 0;
     std::uint32_t iteration = 0;
     LoopId loop = kNone;
-    LoopId source = 0;
-    Stamp start = 0;
-    std::uint64_t headers = 0;
+    std::uint32_t registerEnd = 0;
     bool outermostOfItsLoop = true;
   };
 
@@ -58,23 +72,27 @@ private:
     std::uint64_t token = 0;
   };
 
-  struct FunctionState {
+  struct LoopState {
+    const LinkedLoop* linked = nullptr;
     std::uint32_t running = 0;
-    Stamp notedThrough = 0;
+    std::uint32_t runningCopies = 0; ///< Kept in the first copy of a source loop.
+    bool settled = false;
   };
 
-  /// Grows until it holds all starts that a distance may need. Shards may still read the old rings.
-  struct Log {
-    StartLog ring;
-    std::uint64_t count = 0;
+  struct FunctionState {
+    std::uint32_t running = 0;
+    bool recursive = false;
+    Stamp notedThrough = 0;
   };
 
   [[nodiscard]] bool isInnermost(LoopId loop) const {
     return levels_.back().loop == loop && levels_.size() > frames_.back().levels;
   }
-  Iteration invoke(LoopId loop, Stamp now);
+  void invoke(LoopId loop, Stamp now);
+  void addInvocation(std::size_t depth);
   void grow(Log& log);
-  LoopCounts& pop(Stamp now);
+  /// `uncounted` of the loop's iterations never entered the body.
+  LoopCounts& pop(Stamp now, unsigned uncounted = 0);
   /// Calls `note` for each running loop that has begun since `through`, and moves that on.
   template <typename Note> void forNewLoops(Stamp& through, Note note);
 
@@ -82,33 +100,32 @@ private:
   ControlObservations& seen_;
   std::uint64_t maxLogSize_;
   Batch* batch_ = nullptr;
+  std::size_t invocationCount_ = 0;
   std::vector<Level> levels_{1};
-  std::vector<Iteration> carriedOver_{1};
   std::vector<Frame> frames_;
-  std::vector<Log> logs_;
+  std::vector<Log> logs_{1};
   std::size_t deepest_ = 0;
   std::vector<std::unique_ptr<Stamp[]>> rings_;
-  std::vector<std::uint32_t> runningCopies_; ///< By loop.
-  std::vector<std::uint32_t> runningSources_;
+  std::vector<LoopState> loops_;
   std::vector<FunctionState> functions_;
   std::vector<Stamp> raisedThrough_;
 };
 
-inline void RegionStack::iterate(LoopId loop, Stamp now) {
-  std::vector<Iteration>& iterations = batch_->iterations;
-  Iteration next = isInnermost(loop) ? iterations[iteration()] : invoke(loop, now);
-  Log& log = logs_[next.depth];
+[[gnu::always_inline]] inline void RegionStack::iterate(LoopId loop, Stamp now) {
+  if (!isInnermost(loop)) invoke(loop, now);
+  Level& level = levels_.back();
+  Log& log = logs_[level.invocation->depth];
   if (log.count > log.ring.mask && log.count < maxLogSize_) [[unlikely]]
     grow(log);
-  const_cast<Stamp*>(log.ring.starts)[log.count & log.ring.mask] = now;
-  next.previousStart = next.start;
-  next.start = now;
-  next.logIndex = log.count++;
+  log.ring.starts[log.count & log.ring.mask] = now;
 
-  Level& level = levels_.back();
-  ++level.headers;
-  level.iteration = iterations.size();
-  iterations.push_back(next);
+  // Field by field: copying the whole from fields just written would stall the processor.
+  Iteration& next = batch_->iterations[level.iteration = batch_->iterationCount++];
+  next.previousStart = level.current.previousStart = level.current.start;
+  next.start = level.current.start = now;
+  next.loopStart = level.current.loopStart;
+  next.invocation = level.invocation;
+  batch_->logIndexes[level.iteration] = log.count++;
 }
 
 } // namespace dp

@@ -4,8 +4,8 @@
 
 namespace dp {
 
-ShadowMemory::ShadowMemory(unsigned shard, unsigned shards)
-    : shard_(shard), shards_(shards), pageShift_(kPageBits + std::countr_zero(shards)),
+ShadowMemory::ShadowMemory(unsigned shard, unsigned shards, EarlierReads& earlierReads)
+    : earlierReads_(earlierReads), shard_(shard), shards_(shards), pageShift_(kPageBits + std::countr_zero(shards)),
       directory_(static_cast<Page**>(
           tables_.emplace_back((kAddressLimit >> pageShift_) / kTablePages * sizeof(Page*)).data())) {}
 
@@ -22,7 +22,7 @@ void ShadowMemory::splitAt(Page& page, std::uint64_t address) {
     Cell& cell = cellAt(page, start);
     if (spanOf(cell.write) == half * 2) {
       cell.write = (cell.write & ~kSpanMask) | spanCode(half);
-      cellAt(page, start + half) = {cell.write, cell.read, earlierReads.copy(cell.earlier)};
+      cellAt(page, start + half) = {cell.write, cell.read, earlierReads_.copy(cell.earlier)};
     }
     if (address >= start + half) start += half;
   }
@@ -40,26 +40,29 @@ void ShadowMemory::join(Page& page, std::uint64_t begin, std::uint64_t end) {
   }
 }
 
-void ShadowMemory::clear(Page& page, std::uint64_t begin, std::uint64_t end) {
-  if (page.planes[0] == nullptr) return;
+bool ShadowMemory::clear(Page& page, std::uint64_t begin, std::uint64_t end) {
+  if (page.planes[0] == nullptr) return false;
   // Cells keep their widths, since the next life of a stack slot is likely to use the same.
   forEachCell(page, begin, end, [&](Cell& cell, std::uint64_t) {
-    earlierReads.clear(cell.earlier);
+    earlierReads_.clear(cell.earlier);
     cell.write &= kSpanMask;
     cell.read = 0;
   });
-  if (end - begin < kPageBytes) return;
+  if (end - begin < kPageBytes) return false;
   for (Cell*& plane : page.planes)
     if (plane != nullptr) planes_.give(std::exchange(plane, nullptr));
+  return true;
 }
 
 void ShadowMemory::setOwner(Page& page, std::uint64_t begin, std::uint64_t end, ObjectId owner) {
-  if (page.owners == nullptr && end - begin == kPageBytes) {
+  if (page.ownerMask == 0 && end - begin == kPageBytes) {
     page.owner = owner;
+    page.owners = &page.owner;
     return;
   }
-  if (page.owners == nullptr) {
+  if (page.ownerMask == 0) {
     page.owners = owners_.emplace_back(std::make_unique<ObjectId[]>(kPageBytes)).get();
+    page.ownerMask = kPageBytes - 1;
     std::fill_n(page.owners, kPageBytes, page.owner);
   }
   std::fill_n(page.owners + begin % kPageBytes, end - begin, owner);

@@ -14,37 +14,32 @@
 
 namespace dp {
 
-/// All zero if its bytes belong to a wider cell; for a word's first byte that means an empty word.
-struct Cell {
-  Stamp write; ///< Its span code is the cell's.
-  Stamp read;
-  EarlierReads::Stack earlier;
-};
-
+/// A cell is all zero if its bytes belong to a wider one; for a word's first byte, that means an
+/// empty word.
 struct Page {
   Cell* planes[8];
-  ObjectId* owners; ///< For each byte; null where `owner` stands for all.
+  /// Null if no variable lies here. Else one for each byte, or just `owner` with a mask of 0.
+  ObjectId* owners;
+  std::uint32_t ownerMask;
   ObjectId owner;
 
   static std::size_t wordOf(std::uint64_t address) { return address % kPageBytes / 8; }
 
-  /// Null unless a cell covers just the bytes of this aligned access.
-  [[nodiscard]] Cell* exactCell(std::uint64_t address, Stamp access) const {
+  /// Null if no cell can start at the address.
+  [[nodiscard]] Cell* cellAt(std::uint64_t address) const {
     Cell* plane = planes[address % 8];
-    if (plane == nullptr) return nullptr;
-    Cell* cell = plane + wordOf(address);
-    return ((cell->write ^ access) & kSpanMask) == 0 ? cell : nullptr;
+    return plane == nullptr ? nullptr : plane + wordOf(address);
   }
 
   [[nodiscard]] ObjectId ownerOf(std::uint64_t address) const {
-    return owners != nullptr ? owners[address % kPageBytes] : owner;
+    return owners != nullptr ? owners[address & ownerMask] : 0;
   }
 };
 
 class ShadowMemory {
 public:
   /// Holds the pages whose numbers leave `shard` when divided by `shards`, a power of two.
-  ShadowMemory(unsigned shard, unsigned shards);
+  ShadowMemory(unsigned shard, unsigned shards, EarlierReads& earlierReads);
 
   Page& pageOf(std::uint64_t address) {
     Page* page = findPage(address);
@@ -70,11 +65,9 @@ public:
 
   /// Joins the cells of a range, within the page, that has just been written all at once.
   void join(Page& page, std::uint64_t begin, std::uint64_t end);
-  /// Forgets the range's history, and gives back what a whole page no longer needs.
-  void clear(Page& page, std::uint64_t begin, std::uint64_t end);
+  /// Forgets the range's history. Returns true if that took cells away, as for a whole page.
+  bool clear(Page& page, std::uint64_t begin, std::uint64_t end);
   void setOwner(Page& page, std::uint64_t begin, std::uint64_t end, ObjectId owner);
-
-  EarlierReads earlierReads;
 
 private:
   static constexpr std::uint64_t kTablePages = 1U << 18U;
@@ -90,6 +83,7 @@ private:
   /// Makes a cell start at the address.
   void splitAt(Page& page, std::uint64_t address);
 
+  EarlierReads& earlierReads_;
   unsigned shard_;
   unsigned shards_;
   unsigned pageShift_;

@@ -19,6 +19,7 @@ inline constexpr unsigned kSiteBits = 19;
 inline constexpr unsigned kTimeShift = kSpanBits + kSiteBits;
 inline constexpr Stamp kSpanMask = (1U << kSpanBits) - 1;
 inline constexpr SiteId kMaxSites = 1U << kSiteBits;
+inline constexpr Stamp kSiteMask = Stamp{kMaxSites - 1} << kSpanBits;
 /// The sites of updates have odd ids, so that a stamp shows whether it came from one.
 inline constexpr Stamp kUpdateBit = 1U << kSpanBits;
 
@@ -33,12 +34,11 @@ constexpr unsigned spanOf(Stamp stamp) { return 8U >> (stamp & kSpanMask); }
 
 /// The clock starts here, so that anything earlier means "never".
 inline constexpr Stamp kFirstStamp = stampAt(1);
+inline constexpr Stamp kForever = ~Stamp{0};
 
 inline constexpr unsigned kPageBits = 12;
 inline constexpr std::uint64_t kPageBytes = 1U << kPageBits;
 
-/// Registers have addresses above the program's, a word each, stacked by frame.
-inline constexpr std::uint64_t kRegisterSpace = std::uint64_t{1} << 48U;
-inline constexpr std::uint64_t kAddressLimit = kRegisterSpace * 2;
+inline constexpr std::uint64_t kAddressLimit = std::uint64_t{1} << 48U;
 
 } // namespace dp

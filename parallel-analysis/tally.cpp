@@ -6,7 +6,7 @@
 namespace dp {
 
 void Tally::count(const Batch& batch, DataObservations& seen) {
-  spanning_.assign(batch.iterations.size() / 64 + 1, 0);
+  spanning_.assign(batch.iterationCount / 64 + 1, 0);
   const auto markSpanning = [&](std::uint32_t iteration) {
     spanning_[iteration / 64] |= std::uint64_t{1} << (iteration % 64);
   };

@@ -1,34 +1,36 @@
 #include "parallel-analysis/update_purity.h"
 
 namespace dp {
+namespace {
 
-void UpdatePurity::compareSites(Stamp earlier, Stamp access, const Iteration& current) {
+/// Spares most insertions into a set, by remembering the last two ids. Zeroes stand for none.
+bool isNews(std::uint32_t (&recent)[2], std::uint32_t id) {
+  if (recent[0] == id + 1 || recent[1] == id + 1) return false;
+  recent[1] = std::exchange(recent[0], id + 1);
+  return true;
+}
+
+} // namespace
+
+void UpdatePurity::compareUpdates(Stamp earlier, Stamp access, const Iteration& current) {
   const SiteId before = siteOf(earlier);
-  const SiteId site = siteOf(access);
-  if (program_.updateClass(before) != program_.updateClass(site))
-    return noteOverlap(earlier, access, current);
-  SiteId& lastRelated = growTo(sites_, site / 2).lastRelated;
-  if (lastRelated != before && commonAncestor(iterations_, &current, earlier)->depth > 0) {
-    lastRelated = before;
-    related_.insert(pairOf(before, site));
-  }
+  if (program_.updateClass(before) != program_.updateClass(siteOf(access)))
+    return spoilBoth(earlier, access, current);
+  const bool inOneLoop = earlier >= current.loopStart
+                             ? current.invocation->depth > 0
+                             : current.invocation->firstAfter(earlier).depth > 1;
+  if (inOneLoop && isNews(stateOf(access).lastRelated, before))
+    related_.insert(pairOf(before, siteOf(access)));
 }
 
-void UpdatePurity::noteOverlap(Stamp earlier, Stamp access, const Iteration& current) {
-  if ((earlier & kUpdateBit) != 0) markImpure(earlier, earlier, current);
-  if ((access & kUpdateBit) != 0) markImpure(access, earlier, current);
-}
-
-/// Marks the update in all loops that were running at `since` and still are.
-void UpdatePurity::markImpure(Stamp update, Stamp since, const Iteration& current) {
-  SiteState& state = growTo(sites_, siteOf(update) / 2);
-  if (current.loopStart <= state.impureThrough) return;
-  const Iteration* common = commonAncestor(iterations_, &current, since);
-  for (const Iteration* around = common; around->loopStart > state.impureThrough;
-       around = &iterations_[around->parent])
-    if (std::exchange(state.lastImpureIn, around->loop) != around->loop)
+void UpdatePurity::markImpure(Stamp update, Stamp since, const Invocation& current) {
+  SiteState& state = stateOf(update);
+  const Invocation* later = since < current.start ? &current.firstAfter(since) : nullptr;
+  for (const Invocation* around = later != nullptr ? later->parent : &current;
+       around->start > state.impureThrough; around = around->parent)
+    if (isNews(state.lastImpureIn, around->loop))
       impure_.insert(pairOf(around->loop, siteOf(update)));
-  state.impureThrough = std::max(state.impureThrough, common->loopStart);
+  state.impureThrough = later != nullptr ? later->start - 1 : since;
 }
 
 void UpdatePurity::handOver(DataObservations& seen) {

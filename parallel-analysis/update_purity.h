@@ -15,33 +15,40 @@ class UpdatePurity {
 public:
   explicit UpdatePurity(const Program& program) : program_(program) {}
 
-  void beginBatch(const Batch& batch) { iterations_ = batch.iterations.data(); }
-
-  /// Two accesses, of which one or both are updates, have touched the same byte.
-  void compare(Stamp earlier, Stamp access, const Iteration& current) {
-    if (earlier >= kFirstStamp && siteOf(earlier) != siteOf(access) &&
-        ((earlier | access) & kUpdateBit) != 0)
-      compareSites(earlier, access, current);
+  /// Two accesses have touched the same byte.
+  [[gnu::always_inline]] void compare(Stamp earlier, Stamp access, const Iteration& current) {
+    if (((earlier ^ access) & kUpdateBit) != 0)
+      spoil((access & kUpdateBit) != 0 ? access : earlier, earlier, current);
+    else if ((access & kUpdateBit) != 0 && ((earlier ^ access) & kSiteMask) != 0)
+      compareUpdates(earlier, access, current);
   }
 
-  /// The update overlaps part of an earlier one, so the two do not commute.
-  void noteOverlap(Stamp earlier, Stamp access, const Iteration& current);
+  /// The two updates have touched the same byte, and do not commute.
+  void spoilBoth(Stamp earlier, Stamp access, const Iteration& current) {
+    spoil(earlier, earlier, current);
+    spoil(access, earlier, current);
+  }
 
   void handOver(DataObservations& seen);
 
 private:
   struct SiteState {
-    Stamp impureThrough = 0;
-    LoopId lastImpureIn = kNone;
-    SiteId lastRelated = 0;
+    Stamp impureThrough; ///< It is marked in every running loop that began by then.
+    LoopId lastImpureIn[2];
+    SiteId lastRelated[2];
   };
 
-  void compareSites(Stamp earlier, Stamp access, const Iteration& current);
-  void markImpure(Stamp update, Stamp since, const Iteration& current);
+  SiteState& stateOf(Stamp update) { return sites_[siteOf(update) / 2]; }
+  /// Marks the update in all loops that were running at `since` and still are.
+  [[gnu::always_inline]] void spoil(Stamp update, Stamp since, const Iteration& current) {
+    if (since >= kFirstStamp && std::min(since, current.loopStart) > stateOf(update).impureThrough)
+      markImpure(update, since, *current.invocation);
+  }
+  void markImpure(Stamp update, Stamp since, const Invocation& current);
+  void compareUpdates(Stamp earlier, Stamp access, const Iteration& current);
 
   const Program& program_;
-  const Iteration* iterations_ = nullptr;
-  std::vector<SiteState> sites_;
+  SparseTable<SiteState, kMaxSites / 2> sites_;
   std::unordered_set<std::uint64_t> impure_;
   std::unordered_set<std::uint64_t> related_;
 };

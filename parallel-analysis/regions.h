@@ -1,0 +1,51 @@
+// The loops that ran during a batch, as a tree that every shard can read at any record.
+#pragma once
+
+#include "parallel-analysis/stamp.h"
+
+namespace dp {
+
+struct Iteration;
+
+/// One run of a loop. The root stands for the code outside all loops, and starts at 0.
+struct Invocation {
+  Stamp outerStart = 0; ///< The parent's start, here to shorten the search for an ancestor.
+  const Invocation* parent = nullptr;
+  const Iteration* around = nullptr; ///< The parent's iteration that this one runs in.
+  Stamp start = 0;
+  Stamp end = 0; ///< Or the batch's end, if that comes first.
+  LoopId loop = 0;
+  std::uint32_t depth = 0;
+  /// The innermost of this one and its ancestors that still runs at the batch's end.
+  const Invocation* lasting = nullptr;
+  const Invocation* farAncestor = nullptr; ///< Keeps a search short under deep recursion.
+  const Invocation* outerLoop = nullptr;   ///< The nearest that no run of its own loop encloses.
+  std::uint32_t registerEnd = 0;           ///< The registers from this one on belong to callees.
+
+  /// The outermost of this one and its ancestors that began after `time`, as this one did. Its
+  /// parent is the deepest loop that encloses both then and now.
+  [[nodiscard]] const Invocation& firstAfter(Stamp time) const {
+    constexpr std::uint32_t kShallow = 16;
+    const Invocation* found = this;
+    while (found->depth > kShallow && time < found->outerStart) [[unlikely]]
+      found = time < found->farAncestor->start ? found->farAncestor : found->parent;
+    while (time < found->outerStart) found = found->parent;
+    return *found;
+  }
+};
+
+/// A source stamp before `start` but not before `loopStart` is carried by this iteration's loop.
+struct Iteration {
+  Stamp start = 0;
+  Stamp loopStart = 0;
+  Stamp previousStart = 0;
+  const Invocation* invocation = nullptr;
+};
+
+/// The latest starts of iterations at one depth, as a ring.
+struct StartLog {
+  Stamp* starts = nullptr;
+  std::uint64_t mask = 0;
+};
+
+} // namespace dp
