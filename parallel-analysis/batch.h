@@ -5,9 +5,8 @@
 #include "parallel-analysis/hit_rows.h"
 #include "parallel-analysis/mapping.h"
 #include "parallel-analysis/regions.h"
+#include "parallel-analysis/write_filters.h"
 
-#include <algorithm>
-#include <array>
 #include <vector>
 
 namespace dp {
@@ -16,11 +15,11 @@ enum class RecordKind : std::uint8_t {
   Read,
   Write,
   Modify, ///< A read and then a write, by one site.
+  LoopEnd,
   ReadRange,
   WriteRange,
   Clear,
   Free,
-  LoopEnd,
 };
 
 /// What is known of an access when compiling: its kind, whether it reads its loop's bound, and the
@@ -34,6 +33,8 @@ public:
   [[nodiscard]] RecordKind kind() const { return static_cast<RecordKind>(bits_ & (kBoundBit - 1)); }
   [[nodiscard]] bool readsBound() const { return (bits_ & kBoundBit) != 0; }
   [[nodiscard]] std::uint32_t subject() const { return bits_ >> kShift; }
+  /// Whether there is more to it than its kind.
+  [[nodiscard]] bool isNamedOrBound() const { return bits_ >= kBoundBit; }
   [[nodiscard]] AccessCode as(RecordKind kind) const { return {kind, subject(), readsBound()}; }
 
 private:
@@ -72,31 +73,10 @@ struct RegisterRun {
   std::uint32_t firstRegister;
 };
 
-/// A filter that knows for certain which addresses a batch does not write.
-class WrittenLines {
-public:
-  void clear() { written_.fill(false); }
-  void add(std::uint64_t address) { written_[slotOf(address)] = true; }
-  void add(std::uint64_t address, std::uint64_t bytes) {
-    const std::uint64_t end = address + std::min<std::uint64_t>(bytes, kSlots << kLineBits);
-    for (std::uint64_t line = address >> kLineBits; line <= (end - 1) >> kLineBits; ++line)
-      written_[line % kSlots] = true;
-  }
-  [[nodiscard]] bool mayHold(std::uint64_t address) const { return written_[slotOf(address)]; }
-
-private:
-  static constexpr unsigned kLineBits = 8;
-  static constexpr std::size_t kSlots = 8192;
-
-  static std::size_t slotOf(std::uint64_t address) { return (address >> kLineBits) % kSlots; }
-
-  std::array<bool, kSlots> written_{};
-};
-
 struct Batch {
   /// A batch is cut at the first event that reaches one of these.
   static constexpr std::size_t kSteps = 65'536;
-  static constexpr std::size_t kIterations = 8192;
+  static constexpr std::size_t kIterations = 4096;
   /// What one more event may add, and what a shard may look ahead.
   static constexpr std::size_t kSlack = 2048;
 
@@ -116,7 +96,7 @@ struct Batch {
   /// Those that were running when the batch began come first, each at its depth.
   std::vector<Invocation> invocations;
   std::vector<Iteration> iterations;
-  std::vector<std::uint64_t> logIndexes; ///< Of each iteration, in the log of its depth.
+  std::vector<std::uint32_t> iterationsOfLoop; ///< By Invocation::tally.
   std::vector<StartLog> logs;            ///< By depth.
   std::uint32_t iterationCount = 0;
   std::uint32_t inherited = 0;

@@ -29,14 +29,16 @@ public:
   void handOver(DataObservations& seen);
 
   /// A read, but for what it leaves in the cell. That is all of a read whose write follows at once.
-  [[gnu::always_inline]] void inspect(const Cell& cell, const Access& access, bool readsBound) {
-    depend<DependenceKind::Raw>(cell.write, access);
+  [[gnu::always_inline]] void inspect(const Cell& cell, const Access& access) {
+    depend<DependenceKind::Raw>(cell.write, cell, access);
     if (access.object != 0) evidence.noteRead(access.object, cell.write, *access.iteration);
-    if (readsBound && cell.write >= access.iteration->loopStart) [[unlikely]]
-      noteWrittenBound(access.stamp, *access.iteration);
   }
 
-  /// Keeps the read if it is the first in `loop`, the innermost one that a write could still end in.
+  [[gnu::always_inline]] void checkBound(const Cell& cell, const Access& access) {
+    if (cell.write >= access.iteration->loopStart) noteWrittenBound(access.stamp, *access.iteration);
+  }
+
+  /// Keeps the read if it is the first in the loop.
   [[gnu::always_inline]] void remember(Cell& cell, Stamp read, const Invocation& loop) {
     if (cell.read >= loop.start) return;
     const Stamp last = std::exchange(cell.read, read);
@@ -44,63 +46,89 @@ public:
   }
 
   [[gnu::always_inline]] void write(Cell& cell, const Access& access) {
-    depend<DependenceKind::Waw>(cell.write, access);
+    depend<DependenceKind::Waw>(cell.write, cell, access);
     if (cell.read != 0) {
-      depend<DependenceKind::War>(cell.read, access, cell.write);
-      if (cell.earlier != 0) dependOnEarlierReads(cell, access);
+      depend<DependenceKind::War>(cell.read, cell, access);
+      if (cell.earlier != 0)
+        dependOnEarlierReads(cell, access.stamp, *access.iteration, storageOf(access));
       cell.read = 0;
     }
     cell.write = (access.stamp & ~kSpanMask) | (cell.write & kSpanMask);
   }
 
   [[gnu::always_inline]] void checkPurity(const Cell& cell, const Access& access) {
-    if (((cell.write | cell.read | access.stamp) & kUpdateBit) == 0) return;
     purity.compare(cell.write, access.stamp, *access.iteration);
-    purity.compare(cell.read, access.stamp, *access.iteration);
+    if (cell.read != 0) purity.compare(cell.read, access.stamp, *access.iteration);
   }
+
+  /// `last` was the cell's latest read until one came in `loop`, which began after it.
+  void keepEarlier(Cell& cell, Stamp last, const Invocation& loop);
 
   ClauseEvidence evidence;
   UpdatePurity purity;
   EarlierReads earlierReads;
 
 private:
-  /// Sources from outside the innermost loop that can tell a site nothing new, for a while. Either
-  /// no loop carries them, or one does whose current iteration has been noted for just such a source.
-  struct Known {
+  /// What a site has learnt, that settles most of its accesses in a few instructions.
+  struct alignas(64) Known {
+    /// Sources from outside the innermost loop that can tell it nothing new until `until`. Either
+    /// no loop carries them, or one does whose current iteration has been noted for just such.
     Stamp from;
     Stamp length;
     Stamp until;
-    std::uint32_t site;     ///< In a stamp's low bits.
-    std::uint32_t siteMask; ///< 0 if any site will do.
+    std::uint64_t originMask;
+    std::uint64_t origin;
+    /// The latest source from the iteration before, with its loop's key; and where that is noted.
+    std::uint64_t neighbour;
+    HitRow row;
+    ObjectId object;
+    bool overwritesInput;
   };
+
+  static std::uint64_t originOf(Stamp source, ObjectId object) {
+    return pairOf(object, source & kSiteMask);
+  }
+  /// Calls that are not inlined take the access in pieces, so that it can stay in registers.
+  static std::uint64_t storageOf(const Access& access) {
+    return pairOf(access.registerEnd, access.object);
+  }
 
   Known& knownTo(Stamp sink, DependenceKind kind) {
     return known_[static_cast<std::size_t>(kind) * kMaxSites + siteOf(sink)];
   }
 
   template <DependenceKind Kind>
-  [[gnu::always_inline]] void depend(Stamp source, const Access& access, Stamp write = 0) {
+  [[gnu::always_inline]] void depend(Stamp source, const Cell& cell, const Access& access) {
     const Iteration& current = *access.iteration;
     if (source >= current.start) return;
-    if (source >= current.loopStart) return note<Kind>(source, access, current, write);
     const Known& known = knownTo(access.stamp, Kind);
-    if (source - known.from >= known.length || access.stamp >= known.until ||
-        (static_cast<std::uint32_t>(source) & known.siteMask) != known.site)
-      dependOnOuter<Kind>(source, access, write);
+    if (source >= (Kind == DependenceKind::War ? current.loopStart : current.previousStart)) {
+      if (known.neighbour == neighbourOf<Kind>(source, current) &&
+          known.object == access.object && (!mayTellMore<Kind>(cell, access, current) || known.overwritesInput) &&
+          access.registerEnd <= current.invocation->registerEnd)
+        return known.row.hit(current);
+    } else if (source - known.from < known.length && access.stamp < known.until &&
+               (originOf(source, access.object) & known.originMask) == known.origin) {
+      return;
+    }
+    learn<Kind>(source, cell, access.stamp, current, storageOf(access));
   }
 
   template <DependenceKind Kind>
-  [[gnu::always_inline]] void note(Stamp source, const Access& access, const Iteration& carrier,
-                                   Stamp write) {
-    // A callee's registers are new in each call, though their cells are not.
-    if (access.registerEnd > carrier.invocation->registerEnd) return;
-    Link& link = dependences_.note(Kind, source, access.stamp, carrier, access.object);
-    if (Kind == DependenceKind::War && write < carrier.loopStart) link.overwritesInput = true;
+  static std::uint64_t neighbourOf(Stamp source, const Iteration& current) {
+    return (Kind == DependenceKind::War ? 0 : source & kSiteMask) | current.loopKey;
   }
 
-  template <DependenceKind Kind> void dependOnOuter(Stamp source, Access access, Stamp write);
-  void dependOnEarlierReads(Cell& cell, Access access);
-  void keepEarlier(Cell& cell, Stamp last, const Invocation& loop);
+  /// A WAR on a variable tells more if the value that it overwrites is from before the loop.
+  template <DependenceKind Kind>
+  static bool mayTellMore(const Cell& cell, const Access& access, const Iteration& carrier) {
+    return Kind == DependenceKind::War && access.object != 0 && cell.write < carrier.loopStart;
+  }
+
+  template <DependenceKind Kind>
+  void learn(Stamp source, const Cell& cell, Stamp sink, const Iteration& current,
+             std::uint64_t storage);
+  void dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& current, std::uint64_t storage);
   void noteWrittenBound(Stamp read, const Iteration& current);
 
   DependenceLog dependences_;

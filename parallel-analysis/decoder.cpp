@@ -17,13 +17,14 @@ constexpr Stamp kLastStamp = ~Stamp{0} - (~Stamp{0} >> 4U);
 
 Decoder::Decoder(Program& program, EventTable& events, ControlObservations& seen,
                  std::size_t batchesInFlight)
-    : program_(program), events_(events), seen_(seen), regions_(program, seen, batchesInFlight) {}
+    : program_(program), events_(events), seen_(seen), regions_(program, seen, batchesInFlight), serial_(++seen.streams) {}
 
 void Decoder::beginBatch(Batch& batch) {
   batch_ = &batch;
   steps_ = 0;
   batchStart_ = now_;
   batch.ranges.clear();
+  shardMask_ = batch.records.size() - 1;
   batch.ends = batch.records;
   batch.registerRunsEnd = batch.registerRuns;
   batch.written.clear();
@@ -43,7 +44,7 @@ void Decoder::endBatch() {
   regions_.endBatch(now_);
   batch_->objectCount = program_.objects.size();
   batch_->moduleCount = program_.modules.size();
-  batch_->hits.reset(batch_->iterationCount);
+  batch_->hits.reset();
 }
 
 void Decoder::endStream() {
@@ -51,46 +52,72 @@ void Decoder::endStream() {
   regions_.cutShort(now_);
 }
 
-[[gnu::always_inline]] inline void Decoder::addAccesses(const Segment& segment, const Word* words) {
+/// Reading again what the running loop has not written tells nothing new.
+[[gnu::always_inline]] inline bool Decoder::repeats(const MemoryOp& read, Stamp stamp) const {
+  const Stamp loopStart = regions_.loopStart();
+  return read.lastRecorded >= loopStart && read.lastStream == serial_ &&
+         ((read.lastRecorded ^ stamp) & kSiteMask) == 0 && lastWrites_.before(read.lastAddress, loopStart);
+}
+
+[[gnu::always_inline]] inline void Decoder::addAccesses(Segment& segment, const Word* words,
+                                                        Stamp now) {
   Batch& batch = *batch_;
   const std::uint32_t iteration = regions_.iteration();
-  if (!segment.registers.empty())
-    *batch.registerRunsEnd++ = {segment.registers.data(), now_, iteration, regions_.firstRegister()};
+  if (segment.firstRegisterOp != nullptr)
+    *batch.registerRunsEnd++ = {segment.firstRegisterOp, now, iteration, regions_.firstRegister()};
   if (segment.accesses.empty()) return;
 
   Record** const ends = batch.ends.data();
-  const std::uint64_t shardMask = batch.ends.size() - 1;
-  const Stamp start = now_ + stampOfSite(regions_.borrowedSite());
-  for (const MemoryOp& op : segment.accesses) {
+  const std::uint64_t shardMask = shardMask_;
+  const Stamp start = now + stampOfSite(regions_.borrowedSite());
+  for (MemoryOp& op : segment.accesses) {
     const std::uint64_t address = words[op.slot] + op.offset;
-    if ((address & op.misalignment) != 0) [[unlikely]] {
-      addAccessRange(op.code, start + op.delta, address, op.misalignment + 1);
+    const Stamp stamp = start + op.delta;
+    if ((address & op.strayBits) != 0) [[unlikely]] {
+      addAccessRange(op.code, stamp, address, spanOf(op.delta));
       continue;
     }
-    *ends[(address >> kPageBits) & shardMask]++ = {address, start + op.delta, iteration, op.code};
-    batch.written.add(op.code.kind() == RecordKind::Read ? 0 : address);
+    if (op.code.kind() != RecordKind::Read) {
+      batch.written.add(address);
+      lastWrites_.note(address, stamp);
+    } else if (address != op.lastAddress) {
+      op.lastAddress = address;
+      op.lastRecorded = 0;
+    } else if (repeats(op, stamp)) {
+      continue;
+    } else {
+      op.lastRecorded = stamp;
+      op.lastStream = serial_;
+    }
+    Record* record = ends[(address >> kPageBits) & shardMask]++;
+    record->address = address;
+    record->stamp = stamp;
+    record->code = op.code;
+    record->iteration = iteration;
   }
 }
 
 std::size_t Decoder::decode(std::span<const Word> words) {
   const Word* next = words.data();
   const Word* const end = next + words.size();
-  while (next < end && !batchIsFull()) {
-    const Event* event = events_.find(*next);
-    if (event == nullptr || event->words > end - next) [[unlikely]] {
+  const std::uint32_t iterationLimit = batch_->inherited + Batch::kIterations;
+  while (next < end && steps_ < Batch::kSteps && batch_->iterationCount < iterationLimit) {
+    Event* event = events_.find(*next);
+    if (event == nullptr || next + event->words > end) [[unlikely]] {
       sawGarbage_ = true;
       return words.size();
     }
     if (pendingCall_ != nullptr) settleCall(*event);
-    for (const Segment& segment : event->segments) {
+    const Stamp now = now_;
+    for (Segment& segment : event->segments) {
       if (segment.op.kind == StepKind::Iterate)
-        regions_.iterate(segment.op.subject, now_ + segment.op.delta);
+        regions_.iterate(segment.op.subject, now + segment.op.delta);
       else if (segment.op.kind != StepKind::Read)
         execute(segment.op, next);
-      addAccesses(segment, next);
+      addAccesses(segment, next, now);
     }
     steps_ += event->steps;
-    now_ += event->duration;
+    now_ = now + event->duration;
     next += event->words;
   }
   return next - words.data();
@@ -105,7 +132,7 @@ void Decoder::execute(const Op& op, const Word* words) {
   case WriteRange: return addAccessRange(op.code, stampOf(op), word, words[op.extent]);
   case Birth: return addRange(RecordKind::Clear, now, word, {words[op.extent], op.subject});
   case Death: return addRange(RecordKind::Clear, now, word, {words[op.extent], 0});
-  case Allocate: return allocate(word, words[op.extent]);
+  case Allocate: return allocate(now, word, words[op.extent]);
   case Free: return release(op, word);
   case Reallocate: return reallocate(op, word, words[op.extent + 1], words[op.extent]);
   case Finish: return finishLoop(op.subject, now);
@@ -131,7 +158,7 @@ void Decoder::execute(const Op& op, const Word* words) {
 
 void Decoder::settleCall(const Event& next) {
   const Op& call = *std::exchange(pendingCall_, nullptr);
-  const Op first = next.segments.empty() ? Op{} : next.segments.front().op;
+  const Op& first = next.segments.front().op;
   if (first.kind != StepKind::Enter ||
       std::ranges::count(program_.functions[first.subject]->symbols, call.symbol) == 0)
     regions_.raise(call.subject);
@@ -159,6 +186,7 @@ void Decoder::addRange(RecordKind kind, Stamp stamp, std::uint64_t address, Rang
   range.bytes = std::min(range.bytes, kAddressLimit - address);
   const Record record{address, stamp, regions_.iteration(),
                       {kind, static_cast<std::uint32_t>(batch_->ranges.size()), bound}};
+  if (kind != RecordKind::ReadRange) lastWrites_.note(address, range.bytes, stamp);
   if (kind == RecordKind::WriteRange || kind == RecordKind::Free)
     batch_->written.add(address, range.bytes);
   batch_->ranges.push_back(range);
@@ -169,10 +197,10 @@ void Decoder::addRange(RecordKind kind, Stamp stamp, std::uint64_t address, Rang
     *batch_->ends[page & (shards - 1)]++ = record;
 }
 
-void Decoder::allocate(std::uint64_t address, std::uint64_t bytes) {
+void Decoder::allocate(Stamp now, std::uint64_t address, std::uint64_t bytes) {
   if (address == 0) return;
   blockSizes_[address] = bytes;
-  addRange(RecordKind::Clear, now_, address, {bytes, 0});
+  addRange(RecordKind::Clear, now, address, {bytes, 0});
 }
 
 void Decoder::release(const Op& op, std::uint64_t address) {
@@ -188,7 +216,7 @@ void Decoder::reallocate(const Op& op, std::uint64_t from, std::uint64_t to, std
   const Range kept{block == blockSizes_.end() ? 0 : std::min(block->second, bytes), 0};
   addRange(RecordKind::ReadRange, stampOf(op), from, kept);
   release(op, from);
-  allocate(to, bytes);
+  allocate(stampOf(op), to, bytes);
   addRange(RecordKind::WriteRange, stampOf(op), to, kept);
   steps_ += 3;
 }

@@ -26,12 +26,13 @@ public:
 private:
   void execute(const Op& op, const channel::Word* words);
   void settleCall(const Event& next);
-  void addAccesses(const Segment& segment, const channel::Word* words);
+  [[nodiscard]] bool repeats(const MemoryOp& read, Stamp stamp) const;
+  void addAccesses(Segment& segment, const channel::Word* words, Stamp now);
   void addAccessRange(AccessCode code, Stamp stamp, std::uint64_t address, std::uint64_t bytes);
   void addRange(RecordKind kind, Stamp stamp, std::uint64_t address, Range range,
                 bool bound = false);
   void finishLoop(LoopId loop, Stamp now);
-  void allocate(std::uint64_t address, std::uint64_t bytes);
+  void allocate(Stamp now, std::uint64_t address, std::uint64_t bytes);
   void release(const Op& op, std::uint64_t address);
   void reallocate(const Op& op, std::uint64_t from, std::uint64_t to, std::uint64_t bytes);
   [[nodiscard]] Stamp stampOf(const Op& op) const {
@@ -42,7 +43,9 @@ private:
   EventTable& events_;
   ControlObservations& seen_;
   RegionStack regions_;
+  std::uint64_t serial_;
   Batch* batch_ = nullptr;
+  std::uint64_t shardMask_ = 0;
   std::size_t steps_ = 0;
   Stamp now_ = kFirstStamp;
   Stamp batchStart_ = kFirstStamp;
@@ -52,6 +55,7 @@ private:
   SiteId callSite_ = 0;
   std::unordered_map<std::uint64_t, std::uint64_t> blockSizes_;
   bool sawGarbage_ = false;
+  LastWrites lastWrites_;
 };
 
 } // namespace dp

@@ -5,9 +5,9 @@
 // stack in time order. Two reads fit in the cell; only the rest need nodes.
 #pragma once
 
+#include "parallel-analysis/plane_pool.h"
 #include "parallel-analysis/stamp.h"
 
-#include <deque>
 #include <utility>
 #include <vector>
 
@@ -20,13 +20,21 @@ public:
 
   static Stamp top(Stack stack) { return isNode(stack) ? nodeOf(stack).top : stack; }
 
+  static Stamp belowTop(Stack stack) { return isNode(stack) ? top(nodeOf(stack).rest) : 0; }
+
+  /// Returns false if there is nothing to fetch.
+  static bool prefetch(Stack stack) {
+    if (isNode(stack)) __builtin_prefetch(&nodeOf(stack));
+    return isNode(stack);
+  }
+
   void push(Stack& stack, Stamp read) {
     read &= ~kSpanMask;
     if (stack == 0) {
       stack = read;
       return;
     }
-    if (free_ == 0) free_ = reinterpret_cast<Stack>(&nodes_.emplace_back()) | 1U;
+    if (free_ == 0) addNodes();
     Node& node = nodeOf(free_);
     node = {read, std::exchange(stack, std::exchange(free_, node.rest))};
   }
@@ -62,7 +70,15 @@ private:
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   static Node& nodeOf(Stack stack) { return *reinterpret_cast<Node*>(stack - 1); }
 
-  std::deque<Node> nodes_;
+  void addNodes() {
+    auto* nodes = static_cast<Node*>(blocks_.take());
+    for (std::size_t i = kBlockNodes; i-- > 0;)
+      nodes[i].rest = std::exchange(free_, reinterpret_cast<Stack>(&nodes[i]) | 1U);
+  }
+
+  static constexpr std::size_t kBlockNodes = 256;
+
+  PlanePool blocks_{kBlockNodes * sizeof(Node)};
   Stack free_ = 0;
 };
 

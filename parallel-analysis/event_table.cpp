@@ -7,14 +7,27 @@ namespace {
 
 bool sameSite(Stamp a, Stamp b) { return siteOf(a) == siteOf(b); }
 
-void addAccess(std::vector<MemoryOp>& accesses, const MemoryOp& next) {
-  if (!accesses.empty() && next.code.kind() == RecordKind::Write) {
-    MemoryOp& last = accesses.back();
-    if (last.code.kind() == RecordKind::Read && sameSite(last.delta, next.delta) &&
-        std::tie(last.slot, last.offset, last.misalignment) ==
-            std::tie(next.slot, next.offset, next.misalignment)) {
-      last.code = last.code.as(RecordKind::Modify);
-      return;
+std::uint32_t depthOf(const ModuleFacts& module, Index loop) {
+  return loop == kNone ? 0 : 1 + depthOf(module, module.loops[loop].parent);
+}
+
+bool mayOverlap(const MemoryOp& a, const MemoryOp& b) {
+  return a.slot != b.slot ||
+         (a.offset < b.offset + spanOf(b.delta) && b.offset < a.offset + spanOf(a.delta));
+}
+
+/// A site's read of an address adds nothing to its earlier one, and merges with its later write,
+/// unless something may have written there in between.
+void addAccess(std::vector<MemoryOp>& accesses, MemoryOp next) {
+  for (auto earlier = accesses.rbegin(); earlier != accesses.rend(); ++earlier) {
+    if (earlier->code.kind() != RecordKind::Read) {
+      if (mayOverlap(*earlier, next)) break;
+    } else if (sameSite(earlier->delta, next.delta) && earlier->slot == next.slot &&
+               earlier->offset == next.offset && earlier->strayBits == next.strayBits) {
+      if (next.code.kind() == RecordKind::Read) return;
+      next.code = earlier->code.as(RecordKind::Modify);
+      accesses.erase(std::next(earlier).base());
+      break;
     }
   }
   accesses.push_back(next);
@@ -42,7 +55,7 @@ void addRegisterAccess(std::vector<RegisterOp>& ops, RegisterOp next) {
 
 } // namespace
 
-const Event* EventTable::compile(std::uint64_t id) {
+Event* EventTable::compile(std::uint64_t id) {
   if (program_.moduleOfEvent(id) == nullptr) loadModules_();
   LinkedModule* module = program_.moduleOfEvent(id);
   if (module == nullptr) return nullptr;
@@ -52,6 +65,11 @@ const Event* EventTable::compile(std::uint64_t id) {
       {}, static_cast<std::uint32_t>(facts.steps.size()), facts.words, stampAt(facts.instructions)});
   std::vector<Segment>& segments = event->segments;
   for (const Step& step : facts.steps) {
+    // A loop that has finished needs no leaving.
+    if (step.kind == StepKind::Leave && !segments.empty() &&
+        segments.back().op.kind == StepKind::Finish &&
+        step.subject + 1 == depthOf(module->facts, segments.back().op.subject - module->firstLoop))
+      continue;
     const Op op = link(step, *module);
     const bool isAccess = step.kind <= StepKind::Write;
     if (!isAccess || segments.empty()) segments.push_back({isAccess ? Op{} : op});
@@ -59,11 +77,14 @@ const Event* EventTable::compile(std::uint64_t id) {
       addRegisterAccess(segments.back().registers,
                         {op.delta, op.code, static_cast<std::uint16_t>(step.offset / 8), false});
     else if (isAccess)
-      addAccess(segments.back().accesses, {op.delta, step.offset, op.code, step.slot,
-                                           static_cast<std::uint8_t>(step.extent - 1)});
+      addAccess(segments.back().accesses, {op.delta, step.offset, (step.extent - 1U) | -kAddressLimit, op.code, step.slot});
   }
-  for (Segment& segment : segments)
-    if (!segment.registers.empty()) segment.registers.back().last = true;
+  if (segments.empty()) segments.emplace_back();
+  for (Segment& segment : segments) {
+    if (segment.registers.empty()) continue;
+    segment.registers.back().last = true;
+    segment.firstRegisterOp = segment.registers.data();
+  }
   return (growTo(events_, id) = std::move(event)).get();
 }
 

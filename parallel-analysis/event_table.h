@@ -11,10 +11,14 @@ namespace dp {
 /// An access of 1, 2, 4 or 8 bytes at a word of the event plus an offset.
 struct MemoryOp {
   Stamp delta = 0; ///< Its time within the event, its site and its span.
-  std::int32_t offset = 0;
+  std::int64_t offset = 0;
+  std::uint64_t strayBits = 0; ///< Those that an aligned, valid address lacks.
   AccessCode code;
-  std::uint8_t slot = 0;
-  std::uint8_t misalignment = 0; ///< The bits that an aligned address lacks.
+  std::uint32_t slot = 0;
+  /// For a read: where it last was, and when and in which stream it made a record of that.
+  std::uint64_t lastAddress = 0;
+  Stamp lastRecorded = 0;
+  std::uint64_t lastStream = 0;
 };
 
 /// Any other Step, with its ids linked.
@@ -32,11 +36,12 @@ struct Op {
 struct Segment {
   Op op; ///< Its kind is Read if there is none.
   std::vector<MemoryOp> accesses;
+  const RegisterOp* firstRegisterOp = nullptr;
   std::vector<RegisterOp> registers;
 };
 
 struct Event {
-  std::vector<Segment> segments;
+  std::vector<Segment> segments; ///< At least one.
   std::uint32_t steps = 0;
   std::uint32_t words = 0;
   Stamp duration = 0;
@@ -49,14 +54,14 @@ public:
       : program_(program), loadModules_(std::move(loadModules)) {}
 
   /// Null if no module has such an event.
-  const Event* find(std::uint64_t id) { return hasRun(id) ? events_[id].get() : compile(id); }
+  Event* find(std::uint64_t id) { return hasRun(id) ? events_[id].get() : compile(id); }
 
   [[nodiscard]] bool hasRun(std::uint64_t id) const {
     return id < events_.size() && events_[id] != nullptr;
   }
 
 private:
-  const Event* compile(std::uint64_t id);
+  Event* compile(std::uint64_t id);
   Op link(const Step& step, LinkedModule& module);
 
   Program& program_;

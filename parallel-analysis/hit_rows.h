@@ -1,50 +1,71 @@
 #pragma once
 
-#include "parallel-analysis/stamp.h"
+#include "parallel-analysis/observations.h"
+#include "parallel-analysis/regions.h"
 
-#include <vector>
+#include <memory_resource>
 
 namespace dp {
 
-/// Which of a batch's iterations each dependence hit: a bit each, so that an iteration that
-/// conflicts in two shards counts once.
-class HitRows {
+/// A bit for each iteration of one loop in a batch. Near and far hits have alternate words.
+class HitRow {
 public:
-  /// Takes the hits of dependences that are not reported.
-  static constexpr std::uint32_t kDiscardedRow = 0;
+  HitRow() = default;
+  explicit HitRow(std::uint64_t* words) : words_(words) {}
 
-  void reset(std::size_t iterations) {
-    for (const DependenceId dependence : active_) rowOf_[dependence] = kDiscardedRow;
-    active_.clear();
-    rowWords_ = (iterations / 64 + 1) * 2;
-    bits_.assign(rowWords_, 0);
+  void hit(const Iteration& iteration, bool far = false) const {
+    words_[iteration.hitWord + (far ? 1 : 0)] |= iteration.hitBit;
   }
-
-  /// Where the dependence's bits start. Near and far hits have alternate words.
-  std::uint32_t rowOf(DependenceId dependence) {
-    if (dependence >= rowOf_.size()) rowOf_.resize(dependence + 1);
-    if (rowOf_[dependence] == kDiscardedRow) {
-      rowOf_[dependence] = bits_.size();
-      bits_.resize(bits_.size() + rowWords_);
-      active_.push_back(dependence);
-    }
-    return rowOf_[dependence];
+  [[nodiscard]] bool hasHit(const Iteration& iteration, bool far = false) const {
+    return (words_[iteration.hitWord + (far ? 1 : 0)] & iteration.hitBit) != 0;
   }
-
-  void hit(std::size_t row, std::size_t iteration, bool far) {
-    bits_[row + iteration / 64 * 2 + (far ? 1 : 0)] |= std::uint64_t{1} << (iteration % 64);
-  }
-
-  [[nodiscard]] const std::vector<DependenceId>& active() const { return active_; }
-  [[nodiscard]] const std::uint64_t* bitsOf(DependenceId dependence) const {
-    return &bits_[rowOf_[dependence]];
-  }
+  [[nodiscard]] const std::uint64_t* words() const { return words_; }
 
 private:
-  std::vector<std::uint32_t> rowOf_;
-  std::vector<DependenceId> active_;
-  std::vector<std::uint64_t> bits_;
-  std::size_t rowWords_ = 0;
+  std::uint64_t* words_ = nullptr;
+};
+
+/// Which of a batch's iterations each dependence hit. All shards share the rows, so an iteration
+/// that conflicts in two of them counts once.
+class HitRows {
+public:
+  struct Active {
+    DependenceId dependence;
+    std::uint32_t tally; ///< That of its loop's invocations.
+    HitRow row;
+  };
+
+  static std::size_t wordsFor(std::size_t iterations) { return (iterations + 63) / 64 * 2; }
+
+  void reset() {
+    for (const Active& old : active_) rowOf_[old.dependence] = {};
+    active_.clear();
+    memory_.release();
+  }
+
+  /// The row of dependence kNone takes the hits that are not reported.
+  HitRow rowOf(DependenceId dependence, std::uint32_t tally, std::size_t iterations) {
+    if (dependence == kNone) return makeRow(iterations);
+    HitRow& row = growTo(rowOf_, dependence);
+    if (row.words() == nullptr) active_.push_back({dependence, tally, row = makeRow(iterations)});
+    return row;
+  }
+
+  [[nodiscard]] const std::vector<Active>& active() const { return active_; }
+
+private:
+  static constexpr std::size_t kUsualBytes = 65'536;
+
+  HitRow makeRow(std::size_t iterations) {
+    auto* words = std::pmr::polymorphic_allocator<std::uint64_t>(&memory_).allocate(wordsFor(iterations));
+    std::fill_n(words, wordsFor(iterations), 0);
+    return HitRow(words);
+  }
+
+  std::vector<HitRow> rowOf_;
+  std::vector<Active> active_;
+  std::vector<std::byte> usualMemory_{kUsualBytes};
+  std::pmr::monotonic_buffer_resource memory_{usualMemory_.data(), usualMemory_.size()};
 };
 
 } // namespace dp

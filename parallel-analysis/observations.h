@@ -34,6 +34,7 @@ struct LoopCounts {
 
 /// Filled by the decoding stage.
 struct ControlObservations {
+  std::uint64_t streams = 0;
   std::uint64_t instructions = 0;
   std::vector<LoopCounts> loops;
   /// Loop, obstacle, and the site that library code had borrowed.
@@ -52,6 +53,7 @@ struct Link {
   std::uint32_t minDistance = ~0U;
   std::uint32_t maxDistance = 1;
   bool overwritesInput = false;
+  Stamp witnessed = 0; ///< When a WAR was first seen. Its source and distance are of that time.
 };
 
 struct HitCounts {

@@ -31,10 +31,10 @@ public:
       impure_.insert(pairOf(highOf(pair), sets_.find_set(lowOf(pair))));
   }
 
-  /// Empty unless the link joins updates whose bytes nothing else touched in the loop.
-  std::span<const SiteId> pureGroup(const Link& link, LoopId loop) {
-    const SiteId group = sets_.find_set(link.sink);
-    if (!members_.contains(group) || group != sets_.find_set(link.source) ||
+  /// Empty unless the sites are updates whose bytes nothing else touched in the loop.
+  std::span<const SiteId> pureGroup(SiteId source, SiteId sink, LoopId loop) {
+    const SiteId group = sets_.find_set(sink);
+    if (!members_.contains(group) || group != sets_.find_set(source) ||
         impure_.contains(pairOf(loop, group)))
       return {};
     return members_[group];
@@ -173,7 +173,12 @@ private:
   void addDependences() {
     UpdateGroups groups(program_, data_);
     std::vector<HitCounts> uncounted = data_.hits;
+    // Each shard has a witness of its own for a WAR. The earliest is the same for any sharding.
+    std::vector<Stamp> earliest(data_.hits.size(), kForever);
+    for (const Link& link : data_.links)
+      earliest[link.dependence] = std::min(earliest[link.dependence], link.witnessed);
     for (const Link& link : data_.links) {
+      const bool stands = link.witnessed == earliest[link.dependence];
       const DependenceKey& key = program_.dependences[link.dependence];
       const LinkedLoop& loop = program_.loops[key.loop];
       const Linked<SiteFacts>& source = program_.sites[link.source];
@@ -192,14 +197,14 @@ private:
           .sinkUnit = unitOf(sink),
           .iterations = hits.iterations,
           .nearIterations = hits.nearIterations,
-          .minDistance = link.minDistance,
+          .minDistance = stands ? link.minDistance : ~0U,
           .maxDistance = key.kind == DependenceKind::War ? link.minDistance : link.maxDistance,
           .overwritesInput = link.overwritesInput};
       if (key.candidate != kNone)
         dependence.storage =
             loop.module->facts.objects[loop->candidates[key.candidate - loop.firstCandidate].object]
                 .name;
-      addUpdates(dependence, groups.pureGroup(link, key.loop), key.loop);
+      addUpdates(dependence, groups.pureGroup(key.kind == DependenceKind::War ? link.sink : link.source, link.sink, key.loop), key.loop);
       profile.dependences.push_back(std::move(dependence));
     }
   }

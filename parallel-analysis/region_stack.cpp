@@ -20,26 +20,30 @@ RegionStack::RegionStack(const Program& program, ControlObservations& seen,
 
 void RegionStack::beginBatch(Batch& batch) {
   batch_ = &batch;
-  batch.iterationCount = batch.inherited = levels_.size();
-  const std::size_t room = levels_.size() + Batch::kIterations + Batch::kSlack;
+  batch.inherited = depthNow() + 1;
+  const std::size_t room = batch.inherited + Batch::kIterations + Batch::kSlack;
   growTo(batch.invocations, room);
   growTo(batch.iterations, room);
-  growTo(batch.logIndexes, room);
-  invocationCount_ = 0;
-  deepest_ = levels_.size() - 1;
-  for (std::uint32_t depth = 0; depth < levels_.size(); ++depth) {
-    Level& level = levels_[depth];
-    addInvocation(depth);
-    level.iteration = depth;
-    level.current.invocation = level.invocation;
-    batch.iterations[depth] = level.current;
-    batch.logIndexes[depth] = logs_[depth].count - 1;
+  batch.iterationsOfLoop.clear();
+  batch.iterationsOfLoop.reserve(room);
+  batch.iterationCount = 1;
+  batch.invocations.front() = {.lasting = batch.invocations.data()};
+  batch.iterations.front() = {.invocation = levels_.front().invocation = batch.invocations.data()};
+  invocationCount_ = 1;
+  firstLoopKey_ = nextLoopKey_;
+  deepest_ = depthNow();
+  for (Level& level : std::span(levels_).subspan(1, deepest_)) {
+    addInvocation(level);
+    const Log& log = level.log;
+    addIteration(level, level.start == level.loopStart
+                            ? level.start
+                            : log.ring.starts[(log.count - 2) & log.ring.mask]);
   }
 }
 
 void RegionStack::endBatch(Stamp now) {
   batch_->stillRunning.clear();
-  for (const Level& level : levels_) {
+  for (const Level& level : std::span(levels_.data(), top_ + 1)) {
     batch_->stillRunning.push_back(level.iteration);
     level.invocation->end = now;
     level.invocation->lasting = level.invocation;
@@ -47,30 +51,39 @@ void RegionStack::endBatch(Stamp now) {
   for (Invocation& invocation : std::span(batch_->invocations).first(invocationCount_))
     if (invocation.lasting == nullptr) invocation.lasting = invocation.parent->lasting;
   batch_->logs.clear();
-  for (std::size_t depth = 0; depth <= deepest_; ++depth) batch_->logs.push_back(logs_[depth].ring);
+  for (const Level& level : std::span(levels_).first(deepest_ + 1))
+    batch_->logs.push_back(level.log.ring);
 }
 
-inline void RegionStack::addInvocation(std::size_t depth) {
-  Level& level = levels_[depth];
-  Invocation& invocation = batch_->invocations[invocationCount_++];
-  level.invocation = &invocation;
-  invocation.start = level.current.loopStart;
-  invocation.loop = level.loop;
-  invocation.depth = depth;
-  invocation.lasting = nullptr;
-  invocation.registerEnd = level.registerEnd;
-  if (depth == 0) return;
-  const Level& outer = levels_[depth - 1];
-  invocation.outerStart = outer.current.loopStart;
-  invocation.parent = outer.invocation;
-  invocation.around = &batch_->iterations[outer.iteration];
-  invocation.farAncestor = levels_[depth & (depth - 1)].invocation;
-  invocation.outerLoop = outer.outermostOfItsLoop ? outer.invocation : outer.invocation->outerLoop;
+inline void RegionStack::addInvocation(Level& level) {
+  LoopState& state = loops_[level.loop];
+  if (state.key < firstLoopKey_) {
+    state.key = nextLoopKey_++;
+    batch_->iterationsOfLoop.push_back(0);
+  }
+  const auto tally = static_cast<std::uint32_t>(state.key - firstLoopKey_);
+  const auto depth = static_cast<std::uint32_t>(&level - levels_.data());
+  const Level& outer = (&level)[-1];
+  level.loopKey = state.key << kTimeShift;
+  level.iterationsOfLoop = &batch_->iterationsOfLoop[tally];
+  level.invocation = &batch_->invocations[invocationCount_++];
+  *level.invocation = {
+      .outerStart = outer.loopStart,
+      .parent = outer.invocation,
+      .around = &batch_->iterations[outer.iteration],
+      .start = level.loopStart,
+      .loop = level.loop,
+      .depth = depth,
+      .farAncestor = levels_[depth & (depth - 1)].invocation,
+      .outerLoop = outer.outermostOfItsLoop ? outer.invocation : outer.invocation->outerLoop,
+      .tally = tally,
+      .registerEnd = level.registerEnd,
+  };
 }
 
 void RegionStack::invoke(LoopId loop, Stamp now) {
-  const std::size_t depth = levels_.size();
-  if (depth == logs_.size()) grow(logs_.emplace_back());
+  const std::size_t depth = depthNow() + 1;
+  top_ = &growTo(levels_, depth);
   LoopState& state = growTo(loops_, loop);
   if (state.linked == nullptr) {
     state.linked = &program_.loops[loop];
@@ -78,13 +91,14 @@ void RegionStack::invoke(LoopId loop, Stamp now) {
   }
   ++loops_[state.linked->source].runningCopies;
 
-  Level& level = levels_.emplace_back();
-  level.current.start = level.current.loopStart = now;
-  level.firstLogIndex = logs_[depth].count;
+  Level& level = *top_;
+  level.start = level.loopStart = now;
+  level.firstLogIndex = level.log.count;
   level.loop = loop;
+  level.frame = frameCount_;
   level.registerEnd = frames_.back().registerEnd;
   level.outermostOfItsLoop = state.running++ == 0;
-  addInvocation(depth);
+  addInvocation(level);
   deepest_ = std::max(deepest_, depth);
 }
 
@@ -93,13 +107,13 @@ void RegionStack::grow(Log& log) {
   Stamp* starts = rings_.emplace_back(std::make_unique_for_overwrite<Stamp[]>(size)).get();
   std::copy_n(log.ring.starts, log.count, starts);
   log.ring = {starts, size - 1};
+  log.growsAt = size < maxLogSize_ ? size : 0;
 }
 
-LoopCounts& RegionStack::pop(Stamp now, unsigned uncounted) {
-  const Level& level = levels_.back();
+inline LoopCounts& RegionStack::pop(Stamp now, unsigned uncounted) {
+  const Level& level = *top_--;
   level.invocation->end = now;
-  const std::uint64_t iterations =
-      logs_[level.invocation->depth].count - level.firstLogIndex - uncounted;
+  const std::uint64_t iterations = level.log.count - level.firstLogIndex - uncounted;
   LoopCounts& counts = seen_.loops[level.loop];
   ++counts.invocations;
   counts.iterations += iterations;
@@ -108,9 +122,12 @@ LoopCounts& RegionStack::pop(Stamp now, unsigned uncounted) {
   --state.running;
   // A recursive invocation's work is part of the outer one's already.
   if (--loops_[state.linked->source].runningCopies == 0)
-    counts.instructions += timeOf(now - level.current.loopStart);
-  levels_.pop_back();
+    counts.instructions += timeOf(now - level.loopStart);
   return counts;
+}
+
+void RegionStack::leave(std::uint32_t depth, Stamp now) {
+  while (depthNow() > frames_.back().depth + depth) pop(now).leftEarly = true;
 }
 
 RegionStack::Audience RegionStack::finish(LoopId loop, Stamp now) {
@@ -118,8 +135,7 @@ RegionStack::Audience RegionStack::finish(LoopId loop, Stamp now) {
   LoopState& state = loops_[loop];
   const LinkedLoop& linked = *state.linked;
   // A test at the top has begun an iteration that never enters the body.
-  const bool entered =
-      !linked->testsFirst || levels_.back().current.start != levels_.back().current.loopStart;
+  const bool entered = !linked->testsFirst || top_->start != top_->loopStart;
   pop(now, linked->testsFirst ? 1 : 0);
   if (!entered || state.settled) return {};
 
@@ -134,17 +150,24 @@ RegionStack::Audience RegionStack::finish(LoopId loop, Stamp now) {
 }
 
 template <typename Note> void RegionStack::forNewLoops(Stamp& through, Note note) {
-  for (const Level* level = &levels_.back(); level->current.loopStart > through; --level)
+  for (const Level* level = top_; level->loopStart > through; --level)
     note(level->loop);
-  through = std::max(through, levels_.back().current.loopStart);
+  through = std::max(through, top_->loopStart);
+}
+
+inline void RegionStack::noteFrame() {
+  frameCount_ = frames_.size();
+  firstRegister_ = frames_.back().firstRegister;
+  borrowedSite_ = frames_.back().borrowedSite;
 }
 
 void RegionStack::enter(Index function, const FunctionFacts& facts, std::uint64_t token,
                         SiteId callSite) {
   const Frame& caller = frames_.back();
   const SiteId lent = caller.borrowedSite != 0 ? caller.borrowedSite : callSite;
-  frames_.push_back({function, static_cast<std::uint32_t>(levels_.size()), caller.registerEnd,
+  frames_.push_back({function, depthNow(), caller.registerEnd,
                      caller.registerEnd + facts.registers, facts.library ? lent : 0, token});
+  noteFrame();
   FunctionState& state = growTo(functions_, function);
   if (state.running++ > 0 && !std::exchange(state.recursive, true))
     seen_.recursiveFunctions.insert(function);
@@ -157,6 +180,7 @@ void RegionStack::exit(Stamp now) {
   if (frames_.size() == 1) return;
   --functions_[frames_.back().function].running;
   frames_.pop_back();
+  noteFrame();
 }
 
 void RegionStack::resume(Index function, std::uint64_t token, Stamp now) {
@@ -166,7 +190,7 @@ void RegionStack::resume(Index function, std::uint64_t token, Stamp now) {
 }
 
 void RegionStack::cutShort(Stamp now) {
-  while (levels_.size() > 1) pop(now).cutShort = true;
+  while (depthNow() > 0) pop(now).cutShort = true;
 }
 
 void RegionStack::raise(Index obstacle) {

@@ -28,9 +28,7 @@ public:
   /// Ends the loop because its condition failed.
   Audience finish(LoopId loop, Stamp now);
   /// Ends all but the function's outermost `depth` loops.
-  void leave(std::uint32_t depth, Stamp now) {
-    while (levels_.size() > frames_.back().levels + depth) pop(now).leftEarly = true;
-  }
+  void leave(std::uint32_t depth, Stamp now);
 
   void enter(Index function, const FunctionFacts& facts, std::uint64_t token, SiteId callSite);
   void exit(Stamp now);
@@ -41,31 +39,39 @@ public:
   void raise(Index obstacle);
 
   /// The current iteration's number in the batch.
-  [[nodiscard]] std::uint32_t iteration() const { return levels_.back().iteration; }
-  [[nodiscard]] std::uint32_t firstRegister() const { return frames_.back().firstRegister; }
+  [[nodiscard]] std::uint32_t iteration() const { return top_->iteration; }
+  [[nodiscard]] Stamp loopStart() const { return top_->loopStart; }
+  [[nodiscard]] std::uint32_t firstRegister() const { return firstRegister_; }
   /// In library code, the user's call that led to it; elsewhere 0.
-  [[nodiscard]] SiteId borrowedSite() const { return frames_.back().borrowedSite; }
+  [[nodiscard]] SiteId borrowedSite() const { return borrowedSite_; }
 
 private:
   /// Grows until it holds all starts that a distance may need. Shards may still read the old rings.
   struct Log {
     StartLog ring;
     std::uint64_t count = 0;
+    std::uint64_t growsAt = 0;
   };
 
   struct Level {
-    Iteration current;
+    Stamp start = 0; ///< Of the current iteration.
+    Stamp loopStart = 0;
+    std::uint64_t loopKey = 0;
     Invocation* invocation = nullptr;
+    std::uint32_t* iterationsOfLoop = nullptr;
+    /// The log outlives the level, and takes the iterations of every loop at this depth.
+    Log log;
     std::uint64_t firstLogIndex = 0;
     std::uint32_t iteration = 0;
     LoopId loop = kNone;
+    std::uint32_t frame = 0;
     std::uint32_t registerEnd = 0;
     bool outermostOfItsLoop = true;
   };
 
   struct Frame {
     Index function = kNone;
-    std::uint32_t levels = 1; ///< How many there were when it began.
+    std::uint32_t depth = 0; ///< Of the loops around it.
     std::uint32_t firstRegister = 0;
     std::uint32_t registerEnd = 0;
     SiteId borrowedSite = 0;
@@ -76,6 +82,7 @@ private:
     const LinkedLoop* linked = nullptr;
     std::uint32_t running = 0;
     std::uint32_t runningCopies = 0; ///< Kept in the first copy of a source loop.
+    std::uint64_t key = 0; ///< In the latest batch that it ran in.
     bool settled = false;
   };
 
@@ -86,10 +93,13 @@ private:
   };
 
   [[nodiscard]] bool isInnermost(LoopId loop) const {
-    return levels_.back().loop == loop && levels_.size() > frames_.back().levels;
+    return top_->loop == loop && top_->frame == frameCount_;
   }
   void invoke(LoopId loop, Stamp now);
-  void addInvocation(std::size_t depth);
+  [[nodiscard]] std::uint32_t depthNow() const { return top_ - levels_.data(); }
+  void addInvocation(Level& level);
+  void addIteration(Level& level, Stamp previousStart);
+  void noteFrame();
   void grow(Log& log);
   /// `uncounted` of the loop's iterations never entered the body.
   LoopCounts& pop(Stamp now, unsigned uncounted = 0);
@@ -101,9 +111,15 @@ private:
   std::uint64_t maxLogSize_;
   Batch* batch_ = nullptr;
   std::size_t invocationCount_ = 0;
+  std::uint64_t nextLoopKey_ = 1;
+  std::uint64_t firstLoopKey_ = 0; ///< Of this batch.
   std::vector<Level> levels_{1};
+  Level* top_ = levels_.data();
   std::vector<Frame> frames_;
-  std::vector<Log> logs_{1};
+  // These repeat what `frames_` says, for the sake of speed.
+  std::uint32_t frameCount_ = 1;
+  std::uint32_t firstRegister_ = 0;
+  SiteId borrowedSite_ = 0;
   std::size_t deepest_ = 0;
   std::vector<std::unique_ptr<Stamp[]>> rings_;
   std::vector<LoopState> loops_;
@@ -111,21 +127,27 @@ private:
   std::vector<Stamp> raisedThrough_;
 };
 
+[[gnu::always_inline]] inline void RegionStack::addIteration(Level& level, Stamp previousStart) {
+  const std::uint32_t ordinal = (*level.iterationsOfLoop)++;
+  level.iteration = batch_->iterationCount++;
+  batch_->iterations[level.iteration] = {.start = level.start,
+                                         .loopStart = level.loopStart,
+                                         .previousStart = previousStart,
+                                         .invocation = level.invocation,
+                                         .loopKey = level.loopKey,
+                                         .logIndex = level.log.count - 1,
+                                         .hitWord = ordinal / 64 * std::uint64_t{2},
+                                         .hitBit = std::uint64_t{1} << (ordinal % 64)};
+}
+
 [[gnu::always_inline]] inline void RegionStack::iterate(LoopId loop, Stamp now) {
   if (!isInnermost(loop)) invoke(loop, now);
-  Level& level = levels_.back();
-  Log& log = logs_[level.invocation->depth];
-  if (log.count > log.ring.mask && log.count < maxLogSize_) [[unlikely]]
+  Level& level = *top_;
+  Log& log = level.log;
+  if (log.count == log.growsAt) [[unlikely]]
     grow(log);
-  log.ring.starts[log.count & log.ring.mask] = now;
-
-  // Field by field: copying the whole from fields just written would stall the processor.
-  Iteration& next = batch_->iterations[level.iteration = batch_->iterationCount++];
-  next.previousStart = level.current.previousStart = level.current.start;
-  next.start = level.current.start = now;
-  next.loopStart = level.current.loopStart;
-  next.invocation = level.invocation;
-  batch_->logIndexes[level.iteration] = log.count++;
+  log.ring.starts[log.count++ & log.ring.mask] = now;
+  addIteration(level, std::exchange(level.start, now));
 }
 
 } // namespace dp

@@ -16,7 +16,7 @@ void RegisterFile::consume(Batch& batch) {
       Cell& cell = growTo(cells_, index);
       const Access access{run.start + op->delta, &iteration, op->code.subject(), index + 1};
       const RecordKind kind = op->code.kind();
-      if (kind != RecordKind::Write) rules_.inspect(cell, access, false);
+      if (kind != RecordKind::Write) rules_.inspect(cell, access);
       if (kind == RecordKind::Read)
         rules_.remember(cell, access.stamp, *iteration.invocation);
       else

@@ -4,16 +4,10 @@
 
 namespace dp {
 
-ShadowMemory::ShadowMemory(unsigned shard, unsigned shards, EarlierReads& earlierReads)
-    : earlierReads_(earlierReads), shard_(shard), shards_(shards), pageShift_(kPageBits + std::countr_zero(shards)),
-      directory_(static_cast<Page**>(
-          tables_.emplace_back((kAddressLimit >> pageShift_) / kTablePages * sizeof(Page*)).data())) {}
-
 Page& ShadowMemory::addPages(std::uint64_t address) {
-  const std::uint64_t number = (address % kAddressLimit) >> pageShift_;
-  auto* pages = static_cast<Page*>(tables_.emplace_back(kTablePages * sizeof(Page)).data());
-  directory_[number / kTablePages] = pages;
-  return pages[number % kTablePages];
+  directory_[address / kTableBytes] =
+      static_cast<Page*>(tables_.emplace_back(kTableBytes / kPageBytes * sizeof(Page)).data());
+  return *findPage(address);
 }
 
 void ShadowMemory::splitAt(Page& page, std::uint64_t address) {

@@ -25,21 +25,32 @@ struct Page {
 
   static std::size_t wordOf(std::uint64_t address) { return address % kPageBytes / 8; }
 
-  /// Null if no cell can start at the address.
-  [[nodiscard]] Cell* cellAt(std::uint64_t address) const {
-    Cell* plane = planes[address % 8];
-    return plane == nullptr ? nullptr : plane + wordOf(address);
-  }
-
   [[nodiscard]] ObjectId ownerOf(std::uint64_t address) const {
     return owners != nullptr ? owners[address & ownerMask] : 0;
   }
 };
 
+/// Where the cell for an address is or would be, found without a branch.
+class CellHint {
+public:
+  CellHint() = default;
+  CellHint(const Page& page, std::uint64_t address)
+      : bits_(reinterpret_cast<std::uintptr_t>(page.planes[address % 8]) +
+              (address & (kPageBytes - 8)) * (sizeof(Cell) / 8)) {}
+
+  [[nodiscard]] bool exists() const { return bits_ >= kPageBytes / 8 * sizeof(Cell); }
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  [[nodiscard]] Cell* cell() const { return reinterpret_cast<Cell*>(bits_); }
+
+private:
+  std::uintptr_t bits_ = 0;
+};
+
 class ShadowMemory {
 public:
   /// Holds the pages whose numbers leave `shard` when divided by `shards`, a power of two.
-  ShadowMemory(unsigned shard, unsigned shards, EarlierReads& earlierReads);
+  ShadowMemory(unsigned shard, unsigned shards, EarlierReads& earlierReads)
+      : earlierReads_(earlierReads), shard_(shard), shards_(shards) {}
 
   Page& pageOf(std::uint64_t address) {
     Page* page = findPage(address);
@@ -48,9 +59,8 @@ public:
 
   /// Null if nothing near the address has been touched.
   [[nodiscard]] Page* findPage(std::uint64_t address) const {
-    const std::uint64_t number = (address % kAddressLimit) >> pageShift_;
-    Page* pages = directory_[number / kTablePages];
-    return pages == nullptr ? nullptr : pages + number % kTablePages;
+    Page* pages = directory_[address / kTableBytes];
+    return pages == nullptr ? nullptr : pages + address % kTableBytes / kPageBytes;
   }
 
   /// Calls `visit(page, begin, end)` for this shard's parts of the range. Untouched regions are
@@ -70,7 +80,7 @@ public:
   void setOwner(Page& page, std::uint64_t begin, std::uint64_t end, ObjectId owner);
 
 private:
-  static constexpr std::uint64_t kTablePages = 1U << 18U;
+  static constexpr std::uint64_t kTableBytes = 1U << 30U;
   static constexpr std::size_t kPlaneCells = kPageBytes / 8;
 
   Page& addPages(std::uint64_t address);
@@ -86,9 +96,8 @@ private:
   EarlierReads& earlierReads_;
   unsigned shard_;
   unsigned shards_;
-  unsigned pageShift_;
   std::vector<Mapping> tables_;
-  Page** directory_;
+  SparseTable<Page*, kAddressLimit / kTableBytes> directory_;
   PlanePool planes_{kPlaneCells * sizeof(Cell)};
   std::vector<std::unique_ptr<ObjectId[]>> owners_;
 };
@@ -105,7 +114,7 @@ void ShadowMemory::forEachPage(std::uint64_t address, std::uint64_t bytes, bool 
       visit(*page, std::max(start, address), std::min(start + kPageBytes, end));
       start += stride;
     } else {
-      start += (kTablePages - (start >> pageShift_) % kTablePages) * stride;
+      start += kTableBytes - start % kTableBytes / stride * stride;
     }
   }
 }

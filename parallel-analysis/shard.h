@@ -15,7 +15,27 @@ public:
   void handOver(DataObservations& seen) { rules_.handOver(seen); }
 
 private:
-  void access(Cell& cell, const Page& page, const Record& record);
+  /// The cells of one block are found and fetched while the block before it is analysed.
+  static constexpr std::size_t kBlock = 32;
+
+  struct Postponed {
+    Cell* cell;
+    Stamp last;
+    const Invocation* loop;
+  };
+
+  struct Found {
+    const Page* page;
+    CellHint hint;
+  };
+
+  void access(Cell& cell, const Record& record, const Iteration& iteration, ObjectId object);
+  void accessAny(Cell& cell, const Page& page, const Record& record);
+  void rememberRead(Cell& cell, const Record& record, const Iteration& iteration);
+  void catchUp();
+  /// Returns how many records it took: all of them, unless cells have been taken away.
+  std::size_t consumeBlock(std::span<const Record> records, const Found* found);
+  void lookUp(const Record* records, Found* found) const;
   /// Returns true if cells have been taken away.
   bool consumeRare(const Record& record);
   void accessCells(Page& page, Record record, std::uint64_t end);
@@ -25,6 +45,8 @@ private:
   const Iteration* iterations_ = nullptr;
   CellRules rules_;
   ShadowMemory shadow_;
+  std::array<Postponed, kBlock> postponed_{};
+  Postponed* postponedEnd_ = postponed_.data();
 };
 
 } // namespace dp

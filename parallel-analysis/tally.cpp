@@ -1,39 +1,52 @@
 #include "parallel-analysis/tally.h"
 
 #include <bit>
-#include <utility>
 
 namespace dp {
+namespace {
+
+/// Counts an iteration that spans batches once only. `counted` holds the starts of such iterations
+/// that have been counted and still ran at the last look, in order.
+void discountRepeats(std::vector<Stamp>& counted, const std::vector<const Iteration*>& spanning,
+                     std::uint64_t& count, auto wasHit,
+                     std::vector<Stamp>& scratch) {
+  scratch.clear();
+  auto known = counted.begin();
+  for (const Iteration* iteration : spanning) {
+    while (known != counted.end() && *known < iteration->start) ++known;
+    const bool before = known != counted.end() && *known == iteration->start;
+    const bool now = wasHit(*iteration);
+    if (before && now) --count;
+    if (before || now) scratch.push_back(iteration->start);
+  }
+  counted = scratch;
+}
+
+} // namespace
 
 void Tally::count(const Batch& batch, DataObservations& seen) {
-  spanning_.assign(batch.iterationCount / 64 + 1, 0);
-  const auto markSpanning = [&](std::uint32_t iteration) {
-    spanning_[iteration / 64] |= std::uint64_t{1} << (iteration % 64);
+  for (std::vector<const Iteration*>& ofLoop : spanning_) ofLoop.clear();
+  growTo(spanning_, batch.iterationsOfLoop.size());
+  const auto addSpanning = [&](const Iteration& iteration) {
+    spanning_[iteration.invocation->tally].push_back(&iteration);
   };
-  for (std::uint32_t iteration = 0; iteration < batch.inherited; ++iteration) markSpanning(iteration);
-  for (const std::uint32_t iteration : batch.stillRunning) markSpanning(iteration);
+  for (std::uint32_t depth = 1; depth < batch.inherited; ++depth) addSpanning(batch.iterations[depth]);
+  for (const std::uint32_t iteration : batch.stillRunning)
+    if (iteration >= batch.inherited) addSpanning(batch.iterations[iteration]);
 
-  for (const DependenceId dependence : batch.hits.active()) {
-    HitCounts& counts = growTo(seen.hits, dependence);
-    const std::uint64_t* bits = batch.hits.bitsOf(dependence);
-    for (std::size_t word = 0; word < spanning_.size(); ++word) {
-      const std::uint64_t near = bits[2 * word];
-      const std::uint64_t any = near | bits[2 * word + 1];
-      if (any == 0) continue;
-      counts.iterations += std::popcount(any & ~spanning_[word]);
-      counts.nearIterations += std::popcount(near & ~spanning_[word]);
-      for (std::uint64_t rest = any & spanning_[word]; rest != 0; rest &= rest - 1) {
-        const int bit = std::countr_zero(rest);
-        const auto [entry, isNew] =
-            counted_[batch.iterations[word * 64 + bit].start].try_emplace(dependence, false);
-        if (isNew) ++counts.iterations;
-        if ((near >> bit & 1U) != 0 && !std::exchange(entry->second, true)) ++counts.nearIterations;
-      }
+  for (const HitRows::Active& active : batch.hits.active()) {
+    const HitRow row = active.row;
+    HitCounts& counts = growTo(seen.hits, active.dependence);
+    const std::size_t words = HitRows::wordsFor(batch.iterationsOfLoop[active.tally]);
+    for (const std::uint64_t* near = row.words(); near != row.words() + words; near += 2) {
+      counts.iterations += std::popcount(near[0] | near[1]);
+      counts.nearIterations += std::popcount(near[0]);
     }
-  }
-  for (std::uint32_t depth = batch.inherited; depth-- > 0;) {
-    if (depth < batch.stillRunning.size() && batch.stillRunning[depth] == depth) break;
-    counted_.erase(batch.iterations[depth].start);
+    const std::vector<const Iteration*>& spanning = spanning_[active.tally];
+    if (spanning.empty()) continue;
+    Counted& counted = growTo(counted_, active.dependence);
+    discountRepeats(counted.any, spanning, counts.iterations, [&](const Iteration& iteration) { return row.hasHit(iteration) || row.hasHit(iteration, true); }, scratch_);
+    discountRepeats(counted.near, spanning, counts.nearIterations, [&](const Iteration& iteration) { return row.hasHit(iteration); }, scratch_);
   }
 }
 

@@ -4,8 +4,6 @@
 #include "parallel-analysis/batch.h"
 #include "parallel-analysis/observations.h"
 
-#include <unordered_map>
-
 namespace dp {
 
 class Tally {
@@ -13,10 +11,15 @@ public:
   void count(const Batch& batch, DataObservations& seen);
 
 private:
-  /// For each iteration that spans batches, by its start: the dependences that it has been counted
-  /// for, and whether as near.
-  std::unordered_map<Stamp, std::unordered_map<DependenceId, bool>> counted_;
-  std::vector<std::uint64_t> spanning_;
+  struct Counted {
+    std::vector<Stamp> any;
+    std::vector<Stamp> near;
+  };
+
+  std::vector<Counted> counted_; ///< By dependence.
+  /// For each loop of the batch, its iterations that began before it or end after it, in order.
+  std::vector<std::vector<const Iteration*>> spanning_;
+  std::vector<Stamp> scratch_;
 };
 
 } // namespace dp
