@@ -18,17 +18,29 @@ public:
   void addAfter(EventPath& path, llvm::Instruction& next);
 
   /// The call may write events of its own, or not return.
-  [[nodiscard]] bool interrupts() const;
+  [[nodiscard]] bool interrupts() const { return interrupts_; }
 
 private:
+  /// A struct that is passed or returned by value, through memory.
+  void addStruct(bool writes, llvm::Use& address, llvm::Type* type, EventPath& path);
   void add(const Effect& effect, EventPath& path);
+  void addAccess(const Effect& effect, EventPath& path);
   void addState(const Operand& state, EventPath& path);
+  void addStream(const Effect& effect, EventPath& path);
+  void addListedStrings(const Effect& format, EventPath& path);
+  void addCallback(const Effect& effect, EventPath& path);
   void addObstacle(ObstacleKind kind, EventPath& path);
+  void addObstacleUnless(llvm::Value* excused, ObstacleKind kind, const Effect& effect,
+                         std::string subject, EventPath& path);
   Index callFacts(const Effect& effect, std::string unseen);
   Index siteOf(const Effect& effect);
   llvm::Value* valueOf(const Operand& operand, bool isPointer);
+  llvm::Value* startOf(const Operand& operand);
+  llvm::Value* holds(const Guard& guard);
   llvm::Value* productOf(const std::vector<Operand>& factors);
   llvm::Value* extentOf(const Effect& effect, llvm::Value& address);
+  llvm::Value* askRuntime(llvm::StringRef name, llvm::Type* answer,
+                          llvm::ArrayRef<llvm::Value*> arguments);
 
   llvm::CallBase& call_;
   SiteMaker& sites_;
@@ -36,9 +48,14 @@ private:
   std::string name_;
   Effects effects_;
   bool formatUnknown_ = false;
+  bool interrupts_ = false;
 };
 
 /// Routes the calls that install signal handlers through the runtime.
 void redirectSignalCalls(llvm::Module& module);
+
+/// Keeps libstdc++'s shared library from calling this module's copies of `std::string`'s members,
+/// which would report accesses to its own stack and to blocks that the table accounts for.
+void hideStringMembers(llvm::Module& module);
 
 } // namespace dp

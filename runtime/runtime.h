@@ -23,6 +23,9 @@ void leaveStream();
 /// Hands the rest of this thread's stream to the analyser.
 void closeStream();
 
+/// The string and its terminator, up to `limit` bytes.
+std::size_t stringBytes(const char* text, std::size_t limit) DP_EXPORT("string_bytes");
+
 class KeepErrno {
 public:
   KeepErrno() = default;

@@ -11,6 +11,9 @@ using namespace llvm;
 
 namespace {
 
+/// All of a call's effects must fit in one event.
+constexpr std::size_t kMaxPointers = 64;
+
 Operand number(std::uint64_t value) { return {Operand::Kind::Number, value}; }
 Operand argument(unsigned position) { return {Operand::Kind::Argument, position}; }
 
@@ -27,11 +30,15 @@ public:
     std::vector<Operand> limit;
     if (text_.consume_front("."))
       limit = {text_.consume_front("*") ? argument(next_++) : number(takeNumber())};
+    if (!limit.empty() && limit.front().kind == Operand::Kind::Argument &&
+        !passes(limit.front().number, Type::IntegerTyID))
+      return false;
     const StringRef size = takeSize();
     const char conversion = take();
     if (conversion == '%' || conversion == 'm') return true;
     if (conversion == 's')
-      return size.empty() && add({Effect::Kind::Read, {}, {{Operand::Kind::String}}, limit});
+      return size.empty() &&
+             add({.kind = Effect::Kind::Read, .measure = Effect::Measure::String, .limit = limit});
     ++next_;
     return StringRef("diouxXcpaAeEfFgG").contains(conversion);
   }
@@ -46,18 +53,24 @@ public:
       text_ = text_.substr(1).split(']').second;
     }
     if (skipped || conversion == '%') return true;
-    Effect write{.kind = Effect::Kind::Write, .afterMatches = conversion == 'n' ? 0 : ++matches_};
-    if (StringRef("s[c").contains(conversion) && size.empty())
-      write.factors = {conversion == 'c' ? number(std::max<std::uint64_t>(width, 1))
-                                         : Operand{Operand::Kind::String}};
-    else if (StringRef("diouxXnaAeEfFgG").contains(conversion))
-      write.factors = {number(StringSwitch<unsigned>(size)
-                                  .Case("", 4)
-                                  .Case("h", 2)
-                                  .Case("hh", 1)
-                                  .Case("L", 16)
-                                  .Default(8))};
-    return !write.factors.empty() && add(std::move(write));
+    Effect write{Effect::Kind::Write};
+    // The result does not tell whether the scan got as far as a `%n`.
+    if (conversion == 'n')
+      write.kind = Effect::Kind::Update;
+    else
+      write.guard = {Guard::Kind::AtLeast, ++matches_};
+    if (StringRef("s[").contains(conversion) && size.empty())
+      write.measure = Effect::Measure::String;
+    else if (conversion == 'c' && size.empty())
+      write.factors = {number(std::max<std::uint64_t>(width, 1))};
+    else if (StringRef("diouxXn").contains(conversion))
+      write.factors = {
+          number(StringSwitch<unsigned>(size).Case("", 4).Case("h", 2).Case("hh", 1).Default(8))};
+    else if (StringRef("aAeEfFgG").contains(conversion))
+      write.factors = {number(StringSwitch<unsigned>(size).Case("", 4).Case("l", 8).Default(16))};
+    else
+      return false;
+    return add(std::move(write));
   }
 
   bool toNextConversion() {
@@ -86,9 +99,14 @@ private:
     return size;
   }
 
+  [[nodiscard]] bool passes(unsigned argument, Type::TypeID type) const {
+    const unsigned position = operandOf(call_, argument);
+    return position < call_.arg_size() &&
+           call_.getArgOperand(position)->getType()->getTypeID() == type;
+  }
+
   bool add(Effect effect) {
-    if (next_ >= call_.arg_size() || !call_.getArgOperand(next_)->getType()->isPointerTy())
-      return false;
+    if (!passes(next_, Type::PointerTyID) || effects.size() == kMaxPointers) return false;
     effect.subject = argument(next_++);
     effects.push_back(std::move(effect));
     return true;
@@ -103,10 +121,10 @@ private:
 } // namespace
 
 std::optional<Effects> effectsOfFormat(const Effect& format, const CallBase& call) {
-  const unsigned position = format.subject.number;
+  const unsigned position = operandOf(call, format.subject.number);
   if (none_of(drop_begin(call.args(), position + 1),
               [](const Use& value) { return value->getType()->isPointerTy(); }))
-    return Effects{{Effect::Kind::Read, format.subject, {{Operand::Kind::String}}}};
+    return Effects{{Effect::Kind::Read, format.subject, {}, Effect::Measure::String}};
 
   StringRef text;
   if (!getConstantStringInfo(call.getArgOperand(position), text)) return std::nullopt;
