@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include <csignal>
+#include <cstdio>
 
 namespace dp::runtime {
 
@@ -29,6 +30,7 @@ Writer gDiscarding{gWastebasket, gWastebasket + kChunkWords - kMaxEventWords};
 
 pthread_key_t gThreadEnd;
 std::atomic<bool> gHadStream;
+char gAnalyserExecutable[32];
 
 Stream* ownStream() {
   if (tWriter == &gUnopened || tWriter == &gDiscarding) return nullptr;
@@ -36,8 +38,17 @@ Stream* ownStream() {
   return reinterpret_cast<Stream*>(tWriter);
 }
 
+/// A killed analyser still takes signals until its parent reaps it, and that parent may be waiting
+/// for this program's output to end. But it has no executable any more.
+bool analyserIsZombie() {
+  char target = 0;
+  return readlink(gAnalyserExecutable, &target, 1) < 0 && errno == ENOENT &&
+         readlink("/proc/self/exe", &target, 1) > 0;
+}
+
 bool analyserListens() {
-  return !gChannel->closed && (kill(gChannel->analyser, 0) == 0 || errno != ESRCH);
+  return !gChannel->closed && (kill(gChannel->analyser, 0) == 0 || errno != ESRCH) &&
+         !analyserIsZombie();
 }
 
 Stream* claimFreeStream() {
@@ -96,6 +107,8 @@ bool beginChunk(Stream& stream) {
 __thread Writer* tWriter = &gUnopened;
 
 void startStreams() {
+  std::snprintf(gAnalyserExecutable, sizeof gAnalyserExecutable, "/proc/%d/exe",
+                gChannel->analyser);
   pthread_key_create(&gThreadEnd, [](void*) { closeStream(); });
   pthread_atfork(nullptr, nullptr, leaveStream);
   leaveStream();
