@@ -1,0 +1,29 @@
+"""What the tests of this folder share."""
+
+import textwrap
+
+from harness import Result, ToolTest
+
+HEADERS = "dlfcn errno fcntl pthread signal stdio stdlib string sys/wait unistd".split()
+
+
+class ProcessTest(ToolTest):
+    def build(self, program: str, *flags: str) -> None:
+        """Builds ./prog from C that needs no #include."""
+        includes = "".join(f"#include <{name}.h>\n" for name in HEADERS)
+        self.write({"main.c": includes + textwrap.dedent(program)})
+        self.compile("main.c", *flags)
+
+    def run_program(self, *arguments: str, status: int = 0, stdin: str = "") -> Result:
+        return self.tool("run", "--", "./prog", *arguments, status=status, stdin=stdin)
+
+    def assert_verdicts(self, **expected: str) -> None:
+        """Each keyword names the loop whose line ends in `// KEYWORD`."""
+        found = {}
+        for loop in self.report()["loops"]:
+            line = (self.folder / loop["file"]).read_text().splitlines()[loop["line"] - 1]
+            found[line.rpartition("// ")[2]] = loop["verdict"]
+        self.assertEqual({name: found.get(name) for name in expected}, expected)
+
+    def completeness(self) -> list[bool]:
+        return [run["complete"] for run in self.report()["runs"]]

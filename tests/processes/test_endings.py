@@ -1,0 +1,89 @@
+"""However a program ends, its profile so far is kept, and an unfinished loop is not parallel."""
+
+import signal
+import subprocess
+import unittest
+
+from harness import TOOL
+from process_test import ProcessTest
+
+# The loop `unfinished` has no dependence up to the point where the program ends.
+ENDS = """
+    int cells[100], *targets[100];
+    void leave(int number) { _exit(number); }
+    int main(int argc, char **argv) {
+      for (int i = 0; i < 100; i++) targets[i] = i == 50 ? NULL : &cells[i]; // finished
+      if (strcmp(argv[1], "handled") == 0) signal(SIGSEGV, leave);
+      for (int i = 0; i < 100; i++) { // unfinished
+        if (i == 40 && strcmp(argv[1], "_exit") == 0) _exit(3);
+        if (i == 40 && strcmp(argv[1], "kill") == 0) raise(SIGKILL);
+        *targets[i] = argc;
+      }
+    }
+"""
+
+WAITS = """
+    long cells[1000];
+    int main(void) {
+      for (int i = 0; i < 1000; i++) cells[i] = i; // finished
+      puts("ready");
+      fflush(stdout);
+      alarm(60);
+      getchar();
+      for (long i = 0; i < 5000000; i++) cells[i * i % 1000] += i;
+      puts("done");
+    }
+"""
+
+
+class Endings(ProcessTest):
+    def check(self, how: str, status: int, complete: bool, unfinished: str) -> None:
+        self.build(ENDS)
+        self.run_program(how, status=status)
+        self.assertEqual(self.completeness(), [complete])
+        self.assert_verdicts(finished="parallel", unfinished=unfinished)
+
+    def test_immediate_exit(self) -> None:
+        self.check("_exit", 3, complete=True, unfinished="sequential")
+
+    def test_crash(self) -> None:
+        self.check("crash", 128 + signal.SIGSEGV, complete=False, unfinished="unknown")
+
+    def test_exit_from_a_crash_handler(self) -> None:
+        self.check("handled", signal.SIGSEGV, complete=True, unfinished="unknown")
+
+    def test_kill(self) -> None:
+        self.check("kill", 128 + signal.SIGKILL, complete=False, unfinished="unknown")
+
+    def start_waiting(self) -> subprocess.Popen[str]:
+        self.build(WAITS)
+        run = subprocess.Popen(
+            [TOOL, "run", "--", "./prog"],
+            cwd=self.folder,
+            env=self.env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        )
+        self.enterContext(run)
+        assert run.stdout
+        self.assertEqual(run.stdout.readline(), "ready\n")
+        return run
+
+    def test_interrupt(self) -> None:
+        run = self.start_waiting()
+        run.send_signal(signal.SIGINT)
+        self.assertEqual(run.wait(), 128 + signal.SIGINT)
+        self.assertEqual(self.completeness(), [False])
+        self.assert_verdicts(finished="parallel")
+
+    def test_the_program_outlives_a_killed_analyser(self) -> None:
+        run = self.start_waiting()
+        run.kill()
+        # This reads to the end of the output before it reaps the analyser.
+        self.assertEqual(run.communicate("\n")[0], "done\n")
+
+
+if __name__ == "__main__":
+    unittest.main()
