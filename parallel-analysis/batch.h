@@ -33,6 +33,7 @@ public:
   [[nodiscard]] RecordKind kind() const { return static_cast<RecordKind>(bits_ & (kBoundBit - 1)); }
   [[nodiscard]] bool readsBound() const { return (bits_ & kBoundBit) != 0; }
   [[nodiscard]] std::uint32_t subject() const { return bits_ >> kShift; }
+  [[nodiscard]] bool isPlainRead() const { return bits_ == 0; }
   /// Whether there is more to it than its kind.
   [[nodiscard]] bool isNamedOrBound() const { return bits_ >= kBoundBit; }
   [[nodiscard]] AccessCode as(RecordKind kind) const { return {kind, subject(), readsBound()}; }
@@ -47,7 +48,7 @@ private:
 struct Record {
   std::uint64_t address;
   Stamp stamp;
-  std::uint32_t iteration;
+  std::uint32_t iteration; ///< In bytes from the batch's first.
   AccessCode code;
 };
 static_assert(sizeof(Record) == 24);
@@ -59,9 +60,12 @@ struct Range {
 
 struct RegisterOp {
   Stamp delta; ///< Its time within the event, and its site.
-  AccessCode code;
-  std::uint16_t number; ///< Within the frame.
-  bool last;
+  std::uint32_t number; ///< Within the frame.
+  ObjectId object;
+  RecordKind kind;
+  bool last = false;
+  /// Counts down while a clause may yet make the register right, and is 0 once none can.
+  mutable std::uint8_t watch = 1;
 };
 
 /// Registers need no addresses, so one record stands for all that an event does with them in one
@@ -74,9 +78,11 @@ struct RegisterRun {
 };
 
 struct Batch {
-  /// A batch is cut at the first event that reaches one of these.
+  /// A batch is cut at the first event that brings it to this many steps, so that it stays in the
+  /// cache. The start of an iteration counts for several.
   static constexpr std::size_t kSteps = 65'536;
-  static constexpr std::size_t kIterations = 4096;
+  static constexpr std::size_t kStepsPerIteration = 8;
+  static constexpr std::size_t kIterations = kSteps / kStepsPerIteration;
   /// What one more event may add, and what a shard may look ahead.
   static constexpr std::size_t kSlack = 2048;
 
@@ -84,6 +90,10 @@ struct Batch {
     for (unsigned shard = 0; shard < shards; ++shard)
       records.push_back(static_cast<Record*>(buffer(sizeof(Record))));
     registerRuns = static_cast<RegisterRun*>(buffer(sizeof(RegisterRun)));
+  }
+
+  [[nodiscard]] static const Iteration& iterationAt(const Iteration* first, std::uint32_t bytes) {
+    return *reinterpret_cast<const Iteration*>(reinterpret_cast<const char*>(first) + bytes);
   }
 
   std::vector<Record*> records; ///< For each shard, in time order.
@@ -97,10 +107,9 @@ struct Batch {
   std::vector<Invocation> invocations;
   std::vector<Iteration> iterations;
   std::vector<std::uint32_t> iterationsOfLoop; ///< By Invocation::tally.
-  std::vector<StartLog> logs;            ///< By depth.
-  std::uint32_t iterationCount = 0;
+  std::uint32_t registerCount = 0;
   std::uint32_t inherited = 0;
-  std::vector<std::uint32_t> stillRunning; ///< The iterations at the batch's end, by depth.
+  std::vector<const Iteration*> stillRunning; ///< The iterations at the batch's end, by depth.
 
   /// How many the program had at the batch's end.
   std::uint32_t objectCount = 0;

@@ -13,54 +13,61 @@ void CellRules::handOver(DataObservations& seen) {
   seen.writtenBounds.merge(writtenBounds_);
 }
 
-template <DependenceKind Kind>
-void CellRules::learn(Stamp source, const Cell& cell, Stamp sink, const Iteration& current,
-                      std::uint64_t storage) {
-  const Access access{sink, &current, lowOf(storage), highOf(storage)};
-  Known& known = knownTo(sink, Kind);
-  const Iteration* carrier = &current;
-  const Invocation* later = nullptr;
-  if (source < current.loopStart) {
-    later = &current.invocation->firstAfter(source);
-    carrier = later->around;
-    if (source >= carrier->start) {
-      known.from = carrier->start;
-      known.length = later->start - carrier->start;
-      known.until = later->end;
-      known.originMask = known.origin = 0;
-      return;
-    }
+[[gnu::always_inline]] inline CellRules::Known& CellRules::toRelearn(Stamp sink, DependenceKind kind,
+                                                                    ObjectId object) {
+  Known& known = knownTo(sink, kind, object);
+  if (known.object != object) {
+    known.object = object;
+    known.length = known.neighbour = 0;
   }
-  // A callee's registers are new in each call, though their cells are not.
-  if (access.registerEnd > carrier->invocation->registerEnd) return;
-
-  constexpr bool kIsWar = Kind == DependenceKind::War;
-  DependenceLog::Entry& entry = dependences_.entryFor(Kind, source, sink, *carrier, access.object);
-  if (mayTellMore<Kind>(cell, access, *carrier)) entry.link->overwritesInput = true;
-  if (kIsWar)
-    entry.row.hit(*carrier);
-  else
-    dependences_.note(entry, source, *carrier);
-
-  if (later == nullptr) {
-    if (!kIsWar && source < current.previousStart) return;
-    known.neighbour = neighbourOf<Kind>(source, current);
-    known.row = entry.row;
-    known.object = access.object;
-    known.overwritesInput = kIsWar && entry.link->overwritesInput;
-  } else if (!kIsWar || access.object == 0 || entry.link->overwritesInput) {
-    const TimeSpan alike = kIsWar ? TimeSpan{carrier->loopStart, carrier->start} : entry.alike;
-    known.from = alike.from;
-    known.length = alike.until - alike.from;
-    known.until = later->end;
-    known.originMask = originOf(kIsWar ? 0 : kSiteMask, ~ObjectId{0});
-    known.origin = originOf(source, access.object) & known.originMask;
-  }
+  return known;
 }
 
-template void CellRules::learn<DependenceKind::Raw>(Stamp, const Cell&, Stamp, const Iteration&, std::uint64_t);
-template void CellRules::learn<DependenceKind::War>(Stamp, const Cell&, Stamp, const Iteration&, std::uint64_t);
-template void CellRules::learn<DependenceKind::Waw>(Stamp, const Cell&, Stamp, const Iteration&, std::uint64_t);
+template <DependenceKind Kind>
+void CellRules::learnInner(Stamp source, const Cell& cell, Stamp sink, const Iteration& current,
+                           ObjectId object) {
+  const DependenceLog::Entry& entry = dependences_.entryFor(Kind, source, sink, current, object);
+  if (mayTellMore<Kind>(cell, object, current)) entry.link->overwritesInput = true;
+  if (Kind == DependenceKind::War || source >= current.previousStart) {
+    Known& known = toRelearn(sink, Kind, object);
+    known.neighbour = neighbourOf<Kind>(source, current);
+    known.row = entry.row;
+    known.overwritesInput = Kind == DependenceKind::War && entry.link->overwritesInput;
+  }
+  DependenceLog::note<Kind>(entry, source, current);
+}
+
+template <DependenceKind Kind>
+void CellRules::learnOuter(Stamp source, const Cell& cell, Stamp sink, const Iteration& current,
+                           std::uint64_t storage) {
+  const ObjectId object = lowOf(storage);
+  const Invocation& later = current.invocation->firstAfter(source);
+  const Iteration& common = *later.around;
+  TimeSpan alike{common.start, later.start};
+  std::uint32_t siteMask = 0;
+  if (source < common.start) {
+    // A callee's registers are new in each call, though their cells are not.
+    if (highOf(storage) > common.invocation->registerEnd) return;
+    const DependenceLog::Entry& entry = dependences_.entryFor(Kind, source, sink, common, object);
+    if (mayTellMore<Kind>(cell, object, common)) entry.link->overwritesInput = true;
+    alike = DependenceLog::note<Kind>(entry, source, common);
+    if (Kind != DependenceKind::War) siteMask = kSiteMask;
+    else if (object != 0 && !entry.link->overwritesInput) return;
+  }
+  Known& known = toRelearn(sink, Kind, object);
+  known.from = alike.from;
+  known.length = alike.until - alike.from;
+  known.until = later.end;
+  known.siteMask = siteMask;
+  known.site = source & siteMask;
+}
+
+template void CellRules::learnInner<DependenceKind::Raw>(Stamp, const Cell&, Stamp, const Iteration&, ObjectId);
+template void CellRules::learnInner<DependenceKind::War>(Stamp, const Cell&, Stamp, const Iteration&, ObjectId);
+template void CellRules::learnInner<DependenceKind::Waw>(Stamp, const Cell&, Stamp, const Iteration&, ObjectId);
+template void CellRules::learnOuter<DependenceKind::Raw>(Stamp, const Cell&, Stamp, const Iteration&, std::uint64_t);
+template void CellRules::learnOuter<DependenceKind::War>(Stamp, const Cell&, Stamp, const Iteration&, std::uint64_t);
+template void CellRules::learnOuter<DependenceKind::Waw>(Stamp, const Cell&, Stamp, const Iteration&, std::uint64_t);
 
 void CellRules::dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& current,
                                      std::uint64_t storage) {

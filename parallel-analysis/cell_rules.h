@@ -13,10 +13,10 @@
 namespace dp {
 
 struct Access {
-  Stamp stamp;
+  Stamp stamp; ///< With the cell's span.
   const Iteration* iteration;
   ObjectId object;
-  /// For a register, one more than its index among all frames'; 0 for memory.
+  /// For a register, one more than the index of its frame's first; 0 for memory.
   std::uint32_t registerEnd = 0;
 };
 
@@ -28,10 +28,9 @@ public:
   void beginBatch(Batch& batch);
   void handOver(DataObservations& seen);
 
-  /// A read, but for what it leaves in the cell. That is all of a read whose write follows at once.
+  /// The RAW of a read, without what the read leaves in the cell.
   [[gnu::always_inline]] void inspect(const Cell& cell, const Access& access) {
     depend<DependenceKind::Raw>(cell.write, cell, access);
-    if (access.object != 0) evidence.noteRead(access.object, cell.write, *access.iteration);
   }
 
   [[gnu::always_inline]] void checkBound(const Cell& cell, const Access& access) {
@@ -41,7 +40,7 @@ public:
   /// Keeps the read if it is the first in the loop.
   [[gnu::always_inline]] void remember(Cell& cell, Stamp read, const Invocation& loop) {
     if (cell.read >= loop.start) return;
-    const Stamp last = std::exchange(cell.read, read);
+    const Stamp last = std::exchange(cell.read, read & ~kSpanMask);
     if (last != 0) keepEarlier(cell, last, loop);
   }
 
@@ -53,7 +52,7 @@ public:
         dependOnEarlierReads(cell, access.stamp, *access.iteration, storageOf(access));
       cell.read = 0;
     }
-    cell.write = (access.stamp & ~kSpanMask) | (cell.write & kSpanMask);
+    cell.write = access.stamp;
   }
 
   [[gnu::always_inline]] void checkPurity(const Cell& cell, const Access& access) {
@@ -76,42 +75,44 @@ private:
     Stamp from;
     Stamp length;
     Stamp until;
-    std::uint64_t originMask;
-    std::uint64_t origin;
+    std::uint32_t siteMask; ///< 0 if the source's site does not matter.
+    std::uint32_t site;
     /// The latest source from the iteration before, with its loop's key; and where that is noted.
     std::uint64_t neighbour;
     HitRow row;
-    ObjectId object;
+    ObjectId object; ///< All of this is about its bytes only.
     bool overwritesInput;
   };
 
-  static std::uint64_t originOf(Stamp source, ObjectId object) {
-    return pairOf(object, source & kSiteMask);
-  }
   /// Calls that are not inlined take the access in pieces, so that it can stay in registers.
   static std::uint64_t storageOf(const Access& access) {
     return pairOf(access.registerEnd, access.object);
   }
 
-  Known& knownTo(Stamp sink, DependenceKind kind) {
-    return known_[static_cast<std::size_t>(kind) * kMaxSites + siteOf(sink)];
+  /// Storage with a name has entries of its own, so that the rest needs no look at `object`.
+  Known& knownTo(Stamp sink, DependenceKind kind, ObjectId object) {
+    const std::size_t table = static_cast<std::size_t>(kind) * 2 + (object != 0 ? 1 : 0);
+    return (&known_[siteOf(sink)])[table * kMaxSites];
   }
 
   template <DependenceKind Kind>
   [[gnu::always_inline]] void depend(Stamp source, const Cell& cell, const Access& access) {
     const Iteration& current = *access.iteration;
     if (source >= current.start) return;
-    const Known& known = knownTo(access.stamp, Kind);
-    if (source >= (Kind == DependenceKind::War ? current.loopStart : current.previousStart)) {
-      if (known.neighbour == neighbourOf<Kind>(source, current) &&
-          known.object == access.object && (!mayTellMore<Kind>(cell, access, current) || known.overwritesInput) &&
-          access.registerEnd <= current.invocation->registerEnd)
-        return known.row.hit(current);
-    } else if (source - known.from < known.length && access.stamp < known.until &&
-               (originOf(source, access.object) & known.originMask) == known.origin) {
-      return;
+    const Known& known = knownTo(access.stamp, Kind, access.object);
+    // A register's sites touch no other object.
+    const bool sameObject = access.object == 0 || access.registerEnd != 0 || known.object == access.object;
+    if (source < current.loopStart) {
+      if (source - known.from >= known.length || access.stamp >= known.until ||
+          (static_cast<std::uint32_t>(source) & known.siteMask) != known.site || !sameObject)
+        learnOuter<Kind>(source, cell, access.stamp, current, storageOf(access));
+    } else if ((Kind == DependenceKind::War || source >= current.previousStart) &&
+               known.neighbour == neighbourOf<Kind>(source, current) && sameObject &&
+               (!mayTellMore<Kind>(cell, access.object, current) || known.overwritesInput)) {
+      known.row.hit(current);
+    } else {
+      learnInner<Kind>(source, cell, access.stamp, current, access.object);
     }
-    learn<Kind>(source, cell, access.stamp, current, storageOf(access));
   }
 
   template <DependenceKind Kind>
@@ -121,18 +122,22 @@ private:
 
   /// A WAR on a variable tells more if the value that it overwrites is from before the loop.
   template <DependenceKind Kind>
-  static bool mayTellMore(const Cell& cell, const Access& access, const Iteration& carrier) {
-    return Kind == DependenceKind::War && access.object != 0 && cell.write < carrier.loopStart;
+  static bool mayTellMore(const Cell& cell, ObjectId object, const Iteration& carrier) {
+    return Kind == DependenceKind::War && object != 0 && cell.write < carrier.loopStart;
   }
 
   template <DependenceKind Kind>
-  void learn(Stamp source, const Cell& cell, Stamp sink, const Iteration& current,
-             std::uint64_t storage);
+  void learnInner(Stamp source, const Cell& cell, Stamp sink, const Iteration& current,
+                  ObjectId object);
+  template <DependenceKind Kind>
+  void learnOuter(Stamp source, const Cell& cell, Stamp sink, const Iteration& current,
+                  std::uint64_t storage);
+  Known& toRelearn(Stamp sink, DependenceKind kind, ObjectId object);
   void dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& current, std::uint64_t storage);
   void noteWrittenBound(Stamp read, const Iteration& current);
 
   DependenceLog dependences_;
-  SparseTable<Known, std::size_t{3} * kMaxSites> known_;
+  SparseTable<Known, std::size_t{6} * kMaxSites> known_;
   std::unordered_set<std::uint64_t> writtenBounds_;
 };
 

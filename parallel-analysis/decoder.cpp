@@ -31,11 +31,6 @@ void Decoder::beginBatch(Batch& batch) {
   regions_.beginBatch(batch);
 }
 
-bool Decoder::batchIsFull() const {
-  return steps_ >= Batch::kSteps ||
-         batch_->iterationCount >= batch_->inherited + Batch::kIterations;
-}
-
 void Decoder::endBatch() {
   if (now_ > kLastStamp)
     throw Error("the run is longer than {} instructions, which is the limit; use a smaller input",
@@ -52,11 +47,24 @@ void Decoder::endStream() {
   regions_.cutShort(now_);
 }
 
-/// Reading again what the running loop has not written tells nothing new.
-[[gnu::always_inline]] inline bool Decoder::repeats(const MemoryOp& read, Stamp stamp) const {
+[[gnu::always_inline]] inline bool Decoder::inspect(MemoryOp& op, std::uint64_t address,
+                                                    Stamp stamp) {
+  constexpr int kMaxCredit = 4096;
+  Repetition& last = op.repetition;
+  // Reading again what the running loop has not written tells nothing new.
   const Stamp loopStart = regions_.loopStart();
-  return read.lastRecorded >= loopStart && read.lastStream == serial_ &&
-         ((read.lastRecorded ^ stamp) & kSiteMask) == 0 && lastWrites_.before(read.lastAddress, loopStart);
+  if (address == last.address && last.recorded >= loopStart && last.stream == serial_ &&
+      ((last.recorded ^ stamp) & kSiteMask) == 0 && lastWrites_.before(address, loopStart)) {
+    last.credit = std::min(last.credit + 2, kMaxCredit);
+    return true;
+  }
+  if ((address & op.strayBits()) != 0) [[unlikely]] {
+    addAccessRange(op.code, stamp, address, spanOf(op.delta));
+    return true;
+  }
+  last = {address, stamp, serial_, last.credit - 1};
+  if (last.credit == 0) op.suspectBits = op.strayBits();
+  return false;
 }
 
 [[gnu::always_inline]] inline void Decoder::addAccesses(Segment& segment, const Word* words,
@@ -67,31 +75,19 @@ void Decoder::endStream() {
     *batch.registerRunsEnd++ = {segment.firstRegisterOp, now, iteration, regions_.firstRegister()};
   if (segment.accesses.empty()) return;
 
+  for (const auto& [slot, offset] : segment.writes) {
+    batch.written.add(words[slot] + offset);
+    lastWrites_.note(words[slot] + offset, now + segment.op.delta);
+  }
   Record** const ends = batch.ends.data();
   const std::uint64_t shardMask = shardMask_;
   const Stamp start = now + stampOfSite(regions_.borrowedSite());
   for (MemoryOp& op : segment.accesses) {
     const std::uint64_t address = words[op.slot] + op.offset;
-    const Stamp stamp = start + op.delta;
-    if ((address & op.strayBits) != 0) [[unlikely]] {
-      addAccessRange(op.code, stamp, address, spanOf(op.delta));
-      continue;
-    }
-    if (op.code.kind() != RecordKind::Read) {
-      batch.written.add(address);
-      lastWrites_.note(address, stamp);
-    } else if (address != op.lastAddress) {
-      op.lastAddress = address;
-      op.lastRecorded = 0;
-    } else if (repeats(op, stamp)) {
-      continue;
-    } else {
-      op.lastRecorded = stamp;
-      op.lastStream = serial_;
-    }
+    if ((address & op.suspectBits) != 0 && inspect(op, address, start + op.delta)) continue;
     Record* record = ends[(address >> kPageBits) & shardMask]++;
     record->address = address;
-    record->stamp = stamp;
+    record->stamp = start + op.delta;
     record->code = op.code;
     record->iteration = iteration;
   }
@@ -100,41 +96,45 @@ void Decoder::endStream() {
 std::size_t Decoder::decode(std::span<const Word> words) {
   const Word* next = words.data();
   const Word* const end = next + words.size();
-  const std::uint32_t iterationLimit = batch_->inherited + Batch::kIterations;
-  while (next < end && steps_ < Batch::kSteps && batch_->iterationCount < iterationLimit) {
-    Event* event = events_.find(*next);
-    if (event == nullptr || next + event->words > end) [[unlikely]] {
-      sawGarbage_ = true;
-      return words.size();
+  Stamp now = now_;
+  std::size_t steps = steps_;
+  while (next < end && steps < Batch::kSteps) {
+    Segment* segment = events_.find(*next);
+    if (segment == nullptr) [[unlikely]] {
+      next = end + 1;
+      break;
     }
-    if (pendingCall_ != nullptr) settleCall(*event);
-    const Stamp now = now_;
-    for (Segment& segment : event->segments) {
-      if (segment.op.kind == StepKind::Iterate)
-        regions_.iterate(segment.op.subject, now + segment.op.delta);
-      else if (segment.op.kind != StepKind::Read)
-        execute(segment.op, next);
-      addAccesses(segment, next, now);
+    if (pendingCall_ != nullptr) settleCall(*segment);
+    for (;; ++segment) {
+      if (segment->op.kind == StepKind::Iterate)
+        regions_.iterate(segment->op.subject, now + segment->op.delta);
+      else if (segment->op.kind != StepKind::Read)
+        execute(segment->op, next, now + segment->op.delta);
+      addAccesses(*segment, next, now);
+      if (segment->words != 0) break;
     }
-    steps_ += event->steps;
-    now_ = now + event->duration;
-    next += event->words;
+    steps += segment->steps;
+    now += segment->duration;
+    next += segment->words;
   }
-  return next - words.data();
+  now_ = now;
+  steps_ = steps;
+  sawGarbage_ |= next > end;
+  return std::min(next, end) - words.data();
 }
 
-void Decoder::execute(const Op& op, const Word* words) {
+void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   using enum StepKind;
-  const Stamp now = now_ + op.delta;
+  const Stamp stamp = now + stampOfSite(regions_.borrowedSite());
   const Word word = words[op.slot];
   switch (op.kind) {
   case ReadRange:
-  case WriteRange: return addAccessRange(op.code, stampOf(op), word, words[op.extent]);
+  case WriteRange: return addAccessRange(op.code, stamp, word, words[op.extent]);
   case Birth: return addRange(RecordKind::Clear, now, word, {words[op.extent], op.subject});
   case Death: return addRange(RecordKind::Clear, now, word, {words[op.extent], 0});
   case Allocate: return allocate(now, word, words[op.extent]);
-  case Free: return release(op, word);
-  case Reallocate: return reallocate(op, word, words[op.extent + 1], words[op.extent]);
+  case Free: return release(op, stamp, word);
+  case Reallocate: return reallocate(op, stamp, word, words[op.extent + 1], words[op.extent]);
   case Finish: return finishLoop(op.subject, now);
   case Leave: return regions_.leave(op.subject, now);
   case Enter:
@@ -156,9 +156,9 @@ void Decoder::execute(const Op& op, const Word* words) {
   }
 }
 
-void Decoder::settleCall(const Event& next) {
+void Decoder::settleCall(const Segment& next) {
   const Op& call = *std::exchange(pendingCall_, nullptr);
-  const Op& first = next.segments.front().op;
+  const Op& first = next.op;
   if (first.kind != StepKind::Enter ||
       std::ranges::count(program_.functions[first.subject]->symbols, call.symbol) == 0)
     regions_.raise(call.subject);
@@ -203,22 +203,21 @@ void Decoder::allocate(Stamp now, std::uint64_t address, std::uint64_t bytes) {
   addRange(RecordKind::Clear, now, address, {bytes, 0});
 }
 
-void Decoder::release(const Op& op, std::uint64_t address) {
+void Decoder::release(const Op& op, Stamp stamp, std::uint64_t address) {
   if (address == 0) return;
   const auto block = blockSizes_.extract(address);
   if (block.empty()) return regions_.raise(op.subject);
-  addRange(RecordKind::Free, stampOf(op), address, {block.mapped(), 0});
+  addRange(RecordKind::Free, stamp, address, {block.mapped(), 0});
 }
 
-void Decoder::reallocate(const Op& op, std::uint64_t from, std::uint64_t to, std::uint64_t bytes) {
+void Decoder::reallocate(const Op& op, Stamp stamp, std::uint64_t from, std::uint64_t to, std::uint64_t bytes) {
   if (to == 0 && bytes != 0) return;
   const auto block = blockSizes_.find(from);
   const Range kept{block == blockSizes_.end() ? 0 : std::min(block->second, bytes), 0};
-  addRange(RecordKind::ReadRange, stampOf(op), from, kept);
-  release(op, from);
-  allocate(stampOf(op), to, bytes);
-  addRange(RecordKind::WriteRange, stampOf(op), to, kept);
-  steps_ += 3;
+  addRange(RecordKind::ReadRange, stamp, from, kept);
+  release(op, stamp, from);
+  allocate(stamp, to, bytes);
+  addRange(RecordKind::WriteRange, stamp, to, kept);
 }
 
 } // namespace dp

@@ -15,7 +15,7 @@ public:
   void beginBatch(Batch& batch);
   /// Decodes whole events until the batch is full, and returns how many words they took.
   std::size_t decode(std::span<const channel::Word> words);
-  [[nodiscard]] bool batchIsFull() const;
+  [[nodiscard]] bool batchIsFull() const { return steps_ >= Batch::kSteps; }
   void endBatch();
   /// No more events will come. Must precede the last `endBatch`.
   void endStream();
@@ -24,20 +24,18 @@ public:
   [[nodiscard]] bool sawGarbage() const { return sawGarbage_; }
 
 private:
-  void execute(const Op& op, const channel::Word* words);
-  void settleCall(const Event& next);
-  [[nodiscard]] bool repeats(const MemoryOp& read, Stamp stamp) const;
+  void execute(const Op& op, const channel::Word* words, Stamp now);
+  void settleCall(const Segment& next);
+  /// Returns true if the access needs no record of the usual kind.
+  bool inspect(MemoryOp& op, std::uint64_t address, Stamp stamp);
   void addAccesses(Segment& segment, const channel::Word* words, Stamp now);
   void addAccessRange(AccessCode code, Stamp stamp, std::uint64_t address, std::uint64_t bytes);
   void addRange(RecordKind kind, Stamp stamp, std::uint64_t address, Range range,
                 bool bound = false);
   void finishLoop(LoopId loop, Stamp now);
   void allocate(Stamp now, std::uint64_t address, std::uint64_t bytes);
-  void release(const Op& op, std::uint64_t address);
-  void reallocate(const Op& op, std::uint64_t from, std::uint64_t to, std::uint64_t bytes);
-  [[nodiscard]] Stamp stampOf(const Op& op) const {
-    return now_ + op.delta + stampOfSite(regions_.borrowedSite());
-  }
+  void release(const Op& op, Stamp stamp, std::uint64_t address);
+  void reallocate(const Op& op, Stamp stamp, std::uint64_t from, std::uint64_t to, std::uint64_t bytes);
 
   Program& program_;
   EventTable& events_;

@@ -21,15 +21,14 @@ void DependenceLog::recall(Entry& entry, std::uint64_t key, const Iteration& car
     entry = {.key = key, .link = &found->second, .object = object};
   }
   entry.loopKey = carrier.loopKey;
-  entry.noted = nullptr;
   entry.row = batch_->hits.rowOf(entry.link->dependence, invocation.tally,
                                  batch_->iterationsOfLoop[invocation.tally]);
 }
 
-void DependenceLog::widen(Link& link, Stamp source, const Iteration& carrier) const {
+void DependenceLog::widen(Link& link, Stamp source, const Iteration& carrier) {
   const auto distances = std::views::iota(1U, kExactDistance + 2);
   const std::uint32_t distance = *std::ranges::partition_point(
-      distances, [&](std::uint32_t back) { return source < startBefore(carrier, back); });
+      distances, [&](std::uint32_t back) { return source < carrier.startBefore(back); });
   link.minDistance = std::min(link.minDistance, distance);
   link.maxDistance = std::max(link.maxDistance, distance);
 }

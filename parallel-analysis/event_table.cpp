@@ -23,7 +23,7 @@ void addAccess(std::vector<MemoryOp>& accesses, MemoryOp next) {
     if (earlier->code.kind() != RecordKind::Read) {
       if (mayOverlap(*earlier, next)) break;
     } else if (sameSite(earlier->delta, next.delta) && earlier->slot == next.slot &&
-               earlier->offset == next.offset && earlier->strayBits == next.strayBits) {
+               earlier->offset == next.offset && spanOf(earlier->delta) == spanOf(next.delta)) {
       if (next.code.kind() == RecordKind::Read) return;
       next.code = earlier->code.as(RecordKind::Modify);
       accesses.erase(std::next(earlier).base());
@@ -38,32 +38,41 @@ void addAccess(std::vector<MemoryOp>& accesses, MemoryOp next) {
 void addRegisterAccess(std::vector<RegisterOp>& ops, RegisterOp next) {
   const auto same = [&](const RegisterOp& op) { return op.number == next.number; };
   const auto firstWrite = std::ranges::find_if(
-      ops, [&](const RegisterOp& op) { return same(op) && op.code.kind() != RecordKind::Read; });
+      ops, [&](const RegisterOp& op) { return same(op) && op.kind != RecordKind::Read; });
   const auto twin = std::ranges::find_if(
       ops, [&](const RegisterOp& op) { return same(op) && sameSite(op.delta, next.delta); });
-  if (next.code.kind() == RecordKind::Read) {
+  if (next.kind == RecordKind::Read) {
     const auto latest = std::find_if(ops.rbegin(), ops.rend(), same);
-    if (firstWrite == ops.end() ? twin != ops.end() : latest->code.kind() == RecordKind::Read) return;
+    if (firstWrite == ops.end() ? twin != ops.end() : latest->kind == RecordKind::Read) return;
   } else if (firstWrite != ops.end()) {
     ops.erase(std::remove_if(firstWrite + 1, ops.end(), same), ops.end());
   } else if (twin != ops.end()) {
     ops.erase(twin);
-    next.code = next.code.as(RecordKind::Modify);
+    next.kind = RecordKind::Modify;
   }
   ops.push_back(next);
 }
 
+void finish(Segment& segment) {
+  for (MemoryOp& access : segment.accesses) {
+    if (access.code.kind() == RecordKind::Read) continue;
+    access.suspectBits = access.strayBits();
+    segment.writes.emplace_back(access.slot, access.offset);
+  }
+  if (segment.registers.empty()) return;
+  segment.registers.back().last = true;
+  segment.firstRegisterOp = segment.registers.data();
+}
+
 } // namespace
 
-Event* EventTable::compile(std::uint64_t id) {
+Segment* EventTable::compile(std::uint64_t id) {
   if (program_.moduleOfEvent(id) == nullptr) loadModules_();
   LinkedModule* module = program_.moduleOfEvent(id);
   if (module == nullptr) return nullptr;
 
   const EventFacts& facts = module->facts.events[id - module->firstEvent];
-  auto event = std::make_unique<Event>(Event{
-      {}, static_cast<std::uint32_t>(facts.steps.size()), facts.words, stampAt(facts.instructions)});
-  std::vector<Segment>& segments = event->segments;
+  std::vector<Segment>& segments = segments_.emplace_back();
   for (const Step& step : facts.steps) {
     // A loop that has finished needs no leaving.
     if (step.kind == StepKind::Leave && !segments.empty() &&
@@ -75,17 +84,21 @@ Event* EventTable::compile(std::uint64_t id) {
     if (!isAccess || segments.empty()) segments.push_back({isAccess ? Op{} : op});
     if (isAccess && step.slot == kFrameSlot)
       addRegisterAccess(segments.back().registers,
-                        {op.delta, op.code, static_cast<std::uint16_t>(step.offset / 8), false});
+                        {op.delta, static_cast<std::uint32_t>(step.offset / 8), op.code.subject(), op.code.kind()});
     else if (isAccess)
-      addAccess(segments.back().accesses, {op.delta, step.offset, (step.extent - 1U) | -kAddressLimit, op.code, step.slot});
+      addAccess(segments.back().accesses, {op.delta, step.offset, ~std::uint64_t{0}, op.code, step.slot});
   }
   if (segments.empty()) segments.emplace_back();
-  for (Segment& segment : segments) {
-    if (segment.registers.empty()) continue;
-    segment.registers.back().last = true;
-    segment.firstRegisterOp = segment.registers.data();
-  }
-  return (growTo(events_, id) = std::move(event)).get();
+  std::ranges::for_each(segments, finish);
+  Segment& last = segments.back();
+  last.words = facts.words;
+  last.duration = stampAt(facts.instructions);
+  // Counted so as to bound the records, of which a reallocation makes the most.
+  for (const Step& step : facts.steps)
+    last.steps += step.kind == StepKind::Iterate || step.kind == StepKind::Reallocate
+                      ? Batch::kStepsPerIteration
+                      : 1;
+  return growTo(events_, id) = segments.data();
 }
 
 Op EventTable::link(const Step& step, LinkedModule& module) {

@@ -8,17 +8,26 @@
 
 namespace dp {
 
+/// What a read remembers while the decoder checks whether it merely repeats itself.
+struct Repetition {
+  std::uint64_t address = 0;
+  Stamp recorded = 0;
+  std::uint64_t stream = 0;
+  int credit = 64; ///< The check stops for good once it has failed too often.
+};
+
 /// An access of 1, 2, 4 or 8 bytes at a word of the event plus an offset.
 struct MemoryOp {
   Stamp delta = 0; ///< Its time within the event, its site and its span.
   std::int64_t offset = 0;
-  std::uint64_t strayBits = 0; ///< Those that an aligned, valid address lacks.
+  /// An address with any of these bits needs a closer look. All are set while `repetition` counts.
+  std::uint64_t suspectBits = 0;
   AccessCode code;
   std::uint32_t slot = 0;
-  /// For a read: where it last was, and when and in which stream it made a record of that.
-  std::uint64_t lastAddress = 0;
-  Stamp lastRecorded = 0;
-  std::uint64_t lastStream = 0;
+  Repetition repetition;
+
+  /// The bits that an aligned, valid address lacks.
+  [[nodiscard]] std::uint64_t strayBits() const { return (spanOf(delta) - 1) | -kAddressLimit; }
 };
 
 /// Any other Step, with its ids linked.
@@ -32,19 +41,17 @@ struct Op {
   std::uint64_t symbol = 0;
 };
 
-/// One Op, and the accesses up to the next.
+/// One Op, and the accesses up to the next. An event is an array of these.
 struct Segment {
   Op op; ///< Its kind is Read if there is none.
-  std::vector<MemoryOp> accesses;
   const RegisterOp* firstRegisterOp = nullptr;
-  std::vector<RegisterOp> registers;
-};
-
-struct Event {
-  std::vector<Segment> segments; ///< At least one.
-  std::uint32_t steps = 0;
+  std::vector<MemoryOp> accesses;
+  std::vector<std::pair<std::uint32_t, std::int32_t>> writes; ///< Their slots and offsets.
+  /// These are the whole event's, and are set in its last segment only.
   std::uint32_t words = 0;
+  std::uint32_t steps = 0;
   Stamp duration = 0;
+  std::vector<RegisterOp> registers;
 };
 
 class EventTable {
@@ -53,20 +60,21 @@ public:
   EventTable(Program& program, std::function<void()> loadModules)
       : program_(program), loadModules_(std::move(loadModules)) {}
 
-  /// Null if no module has such an event.
-  Event* find(std::uint64_t id) { return hasRun(id) ? events_[id].get() : compile(id); }
+  /// The event's first segment, or null if no module has such an event.
+  Segment* find(std::uint64_t id) { return hasRun(id) ? events_[id] : compile(id); }
 
   [[nodiscard]] bool hasRun(std::uint64_t id) const {
     return id < events_.size() && events_[id] != nullptr;
   }
 
 private:
-  Event* compile(std::uint64_t id);
+  Segment* compile(std::uint64_t id);
   Op link(const Step& step, LinkedModule& module);
 
   Program& program_;
   std::function<void()> loadModules_;
-  std::vector<std::unique_ptr<Event>> events_;
+  std::vector<Segment*> events_;
+  std::vector<std::vector<Segment>> segments_;
 };
 
 } // namespace dp

@@ -44,8 +44,10 @@ void Program::addModule(ModuleFacts facts, std::uint64_t hash, std::uint64_t fir
   });
   if (!module.facts.events.empty()) byFirstEvent_[firstEvent] = &module;
   module.sites.resize(module.facts.sites.size());
-  for (const FunctionFacts& function : module.facts.functions)
+  for (const FunctionFacts& function : module.facts.functions) {
     functions.push_back({&module, &function});
+    mostRegisters = std::max(mostRegisters, function.registers);
+  }
   for (const ObstacleFacts& obstacle : module.facts.obstacles)
     obstacles.push_back({&module, &obstacle});
   linkObjects(module);

@@ -96,6 +96,7 @@ public:
   std::vector<Linked<FunctionFacts>> functions;
   std::vector<Linked<ObstacleFacts>> obstacles;
   std::vector<DependenceKey> dependences;
+  std::uint32_t mostRegisters = 0; ///< Of any one function.
 
 private:
   void linkObjects(LinkedModule& module);

@@ -4,19 +4,13 @@
 #include <bit>
 
 namespace dp {
-namespace {
-
-/// A forked child, or a thread, starts inside functions that it never entered.
-constexpr std::uint32_t kUnseenFrameRegisters = 4096;
-
-} // namespace
 
 RegionStack::RegionStack(const Program& program, ControlObservations& seen,
                          std::size_t batchesInFlight)
     : program_(program), seen_(seen),
       maxLogSize_(std::bit_ceil(kExactDistance + 2 +
                                 batchesInFlight * (Batch::kIterations + Batch::kSlack))),
-      frames_{{.registerEnd = kUnseenFrameRegisters}} {}
+      frames_(1) {}
 
 void RegionStack::beginBatch(Batch& batch) {
   batch_ = &batch;
@@ -26,13 +20,13 @@ void RegionStack::beginBatch(Batch& batch) {
   growTo(batch.iterations, room);
   batch.iterationsOfLoop.clear();
   batch.iterationsOfLoop.reserve(room);
-  batch.iterationCount = 1;
   batch.invocations.front() = {.lasting = batch.invocations.data()};
   batch.iterations.front() = {.invocation = levels_.front().invocation = batch.invocations.data()};
-  invocationCount_ = 1;
+  firstIteration_ = levels_.front().iteration = batch.iterations.data();
+  nextIteration_ = firstIteration_ + 1;
+  nextInvocation_ = batch.invocations.data() + 1;
   firstLoopKey_ = nextLoopKey_;
-  deepest_ = depthNow();
-  for (Level& level : std::span(levels_).subspan(1, deepest_)) {
+  for (Level& level : std::span(levels_).subspan(1, depthNow())) {
     addInvocation(level);
     const Log& log = level.log;
     addIteration(level, level.start == level.loopStart
@@ -48,37 +42,35 @@ void RegionStack::endBatch(Stamp now) {
     level.invocation->end = now;
     level.invocation->lasting = level.invocation;
   }
-  for (Invocation& invocation : std::span(batch_->invocations).first(invocationCount_))
+  for (Invocation& invocation : std::span(batch_->invocations.data(), nextInvocation_))
     if (invocation.lasting == nullptr) invocation.lasting = invocation.parent->lasting;
-  batch_->logs.clear();
-  for (const Level& level : std::span(levels_).first(deepest_ + 1))
-    batch_->logs.push_back(level.log.ring);
+  batch_->registerCount = registerCount_ + program_.mostRegisters;
 }
 
-inline void RegionStack::addInvocation(Level& level) {
+[[gnu::always_inline]] inline void RegionStack::addInvocation(Level& level) {
   LoopState& state = loops_[level.loop];
   if (state.key < firstLoopKey_) {
     state.key = nextLoopKey_++;
     batch_->iterationsOfLoop.push_back(0);
   }
   const auto tally = static_cast<std::uint32_t>(state.key - firstLoopKey_);
-  const auto depth = static_cast<std::uint32_t>(&level - levels_.data());
+  const std::uint32_t depth = level.depth;
   const Level& outer = (&level)[-1];
   level.loopKey = state.key << kTimeShift;
   level.iterationsOfLoop = &batch_->iterationsOfLoop[tally];
-  level.invocation = &batch_->invocations[invocationCount_++];
-  *level.invocation = {
-      .outerStart = outer.loopStart,
-      .parent = outer.invocation,
-      .around = &batch_->iterations[outer.iteration],
-      .start = level.loopStart,
-      .loop = level.loop,
-      .depth = depth,
-      .farAncestor = levels_[depth & (depth - 1)].invocation,
-      .outerLoop = outer.outermostOfItsLoop ? outer.invocation : outer.invocation->outerLoop,
-      .tally = tally,
-      .registerEnd = level.registerEnd,
-  };
+  Invocation& invocation = *(level.invocation = nextInvocation_++);
+  invocation.outerStart = outer.loopStart;
+  invocation.parent = outer.invocation;
+  invocation.around = outer.iteration;
+  invocation.start = level.loopStart;
+  invocation.loop = level.loop;
+  invocation.depth = depth;
+  invocation.lasting = nullptr;
+  invocation.log = level.log.ring;
+  invocation.farAncestor = levels_[depth & (depth - 1)].invocation;
+  invocation.outerLoop = outer.outermostOfItsLoop ? outer.invocation : outer.invocation->outerLoop;
+  invocation.tally = tally;
+  invocation.registerEnd = level.registerEnd;
 }
 
 void RegionStack::invoke(LoopId loop, Stamp now) {
@@ -87,26 +79,29 @@ void RegionStack::invoke(LoopId loop, Stamp now) {
   LoopState& state = growTo(loops_, loop);
   if (state.linked == nullptr) {
     state.linked = &program_.loops[loop];
+    state.source = state.linked->source;
+    state.testsFirst = (*state.linked)->testsFirst;
     growTo(seen_.loops, loop);
   }
-  ++loops_[state.linked->source].runningCopies;
+  ++loops_[state.source].runningCopies;
 
   Level& level = *top_;
   level.start = level.loopStart = now;
   level.firstLogIndex = level.log.count;
   level.loop = loop;
+  level.depth = depth;
   level.frame = frameCount_;
-  level.registerEnd = frames_.back().registerEnd;
+  level.registerEnd = frameCount_ == 1 ? program_.mostRegisters : frames_.back().registerEnd;
   level.outermostOfItsLoop = state.running++ == 0;
   addInvocation(level);
-  deepest_ = std::max(deepest_, depth);
 }
 
-void RegionStack::grow(Log& log) {
+void RegionStack::grow(Level& level) {
+  Log& log = level.log;
   const std::uint64_t size = std::min(std::max<std::uint64_t>(log.count * 4, 4), maxLogSize_);
   Stamp* starts = rings_.emplace_back(std::make_unique_for_overwrite<Stamp[]>(size)).get();
   std::copy_n(log.ring.starts, log.count, starts);
-  log.ring = {starts, size - 1};
+  level.invocation->log = log.ring = {starts, size - 1};
   log.growsAt = size < maxLogSize_ ? size : 0;
 }
 
@@ -121,7 +116,7 @@ inline LoopCounts& RegionStack::pop(Stamp now, unsigned uncounted) {
   LoopState& state = loops_[level.loop];
   --state.running;
   // A recursive invocation's work is part of the outer one's already.
-  if (--loops_[state.linked->source].runningCopies == 0)
+  if (--loops_[state.source].runningCopies == 0)
     counts.instructions += timeOf(now - level.loopStart);
   return counts;
 }
@@ -135,8 +130,8 @@ RegionStack::Audience RegionStack::finish(LoopId loop, Stamp now) {
   LoopState& state = loops_[loop];
   const LinkedLoop& linked = *state.linked;
   // A test at the top has begun an iteration that never enters the body.
-  const bool entered = !linked->testsFirst || top_->start != top_->loopStart;
-  pop(now, linked->testsFirst ? 1 : 0);
+  const bool entered = !state.testsFirst || top_->start != top_->loopStart;
+  pop(now, state.testsFirst ? 1 : 0);
   if (!entered || state.settled) return {};
 
   Audience audience;
@@ -163,11 +158,14 @@ inline void RegionStack::noteFrame() {
 
 void RegionStack::enter(Index function, const FunctionFacts& facts, std::uint64_t token,
                         SiteId callSite) {
+  // A forked child starts inside functions that it never entered.
+  frames_.front().registerEnd = program_.mostRegisters;
   const Frame& caller = frames_.back();
   const SiteId lent = caller.borrowedSite != 0 ? caller.borrowedSite : callSite;
   frames_.push_back({function, depthNow(), caller.registerEnd,
                      caller.registerEnd + facts.registers, facts.library ? lent : 0, token});
   noteFrame();
+  registerCount_ = std::max(registerCount_, frames_.back().registerEnd);
   FunctionState& state = growTo(functions_, function);
   if (state.running++ > 0 && !std::exchange(state.recursive, true))
     seen_.recursiveFunctions.insert(function);

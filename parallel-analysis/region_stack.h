@@ -38,8 +38,10 @@ public:
 
   void raise(Index obstacle);
 
-  /// The current iteration's number in the batch.
-  [[nodiscard]] std::uint32_t iteration() const { return top_->iteration; }
+  /// The current iteration, as a record gives it.
+  [[nodiscard]] std::uint32_t iteration() const {
+    return (top_->iteration - firstIteration_) * sizeof(Iteration);
+  }
   [[nodiscard]] Stamp loopStart() const { return top_->loopStart; }
   [[nodiscard]] std::uint32_t firstRegister() const { return firstRegister_; }
   /// In library code, the user's call that led to it; elsewhere 0.
@@ -62,8 +64,9 @@ private:
     /// The log outlives the level, and takes the iterations of every loop at this depth.
     Log log;
     std::uint64_t firstLogIndex = 0;
-    std::uint32_t iteration = 0;
+    Iteration* iteration = nullptr;
     LoopId loop = kNone;
+    std::uint32_t depth = 0;
     std::uint32_t frame = 0;
     std::uint32_t registerEnd = 0;
     bool outermostOfItsLoop = true;
@@ -80,6 +83,8 @@ private:
 
   struct LoopState {
     const LinkedLoop* linked = nullptr;
+    LoopId source = 0;
+    bool testsFirst = false;
     std::uint32_t running = 0;
     std::uint32_t runningCopies = 0; ///< Kept in the first copy of a source loop.
     std::uint64_t key = 0; ///< In the latest batch that it ran in.
@@ -96,11 +101,11 @@ private:
     return top_->loop == loop && top_->frame == frameCount_;
   }
   void invoke(LoopId loop, Stamp now);
-  [[nodiscard]] std::uint32_t depthNow() const { return top_ - levels_.data(); }
+  [[nodiscard]] std::uint32_t depthNow() const { return top_->depth; }
   void addInvocation(Level& level);
   void addIteration(Level& level, Stamp previousStart);
   void noteFrame();
-  void grow(Log& log);
+  void grow(Level& level);
   /// `uncounted` of the loop's iterations never entered the body.
   LoopCounts& pop(Stamp now, unsigned uncounted = 0);
   /// Calls `note` for each running loop that has begun since `through`, and moves that on.
@@ -110,7 +115,10 @@ private:
   ControlObservations& seen_;
   std::uint64_t maxLogSize_;
   Batch* batch_ = nullptr;
-  std::size_t invocationCount_ = 0;
+  Iteration* firstIteration_ = nullptr;
+  Iteration* nextIteration_ = nullptr;
+  Invocation* nextInvocation_ = nullptr;
+  std::uint32_t registerCount_ = 0;
   std::uint64_t nextLoopKey_ = 1;
   std::uint64_t firstLoopKey_ = 0; ///< Of this batch.
   std::vector<Level> levels_{1};
@@ -120,7 +128,6 @@ private:
   std::uint32_t frameCount_ = 1;
   std::uint32_t firstRegister_ = 0;
   SiteId borrowedSite_ = 0;
-  std::size_t deepest_ = 0;
   std::vector<std::unique_ptr<Stamp[]>> rings_;
   std::vector<LoopState> loops_;
   std::vector<FunctionState> functions_;
@@ -129,8 +136,8 @@ private:
 
 [[gnu::always_inline]] inline void RegionStack::addIteration(Level& level, Stamp previousStart) {
   const std::uint32_t ordinal = (*level.iterationsOfLoop)++;
-  level.iteration = batch_->iterationCount++;
-  batch_->iterations[level.iteration] = {.start = level.start,
+  level.iteration = nextIteration_++;
+  *level.iteration = {.start = level.start,
                                          .loopStart = level.loopStart,
                                          .previousStart = previousStart,
                                          .invocation = level.invocation,
@@ -145,7 +152,7 @@ private:
   Level& level = *top_;
   Log& log = level.log;
   if (log.count == log.growsAt) [[unlikely]]
-    grow(log);
+    grow(level);
   log.ring.starts[log.count++ & log.ring.mask] = now;
   addIteration(level, std::exchange(level.start, now));
 }

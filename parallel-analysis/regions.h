@@ -1,11 +1,18 @@
 // The loops that ran during a batch, as a tree that every shard can read at any record.
 #pragma once
 
+#include "model/terms.h"
 #include "parallel-analysis/stamp.h"
 
 namespace dp {
 
 struct Iteration;
+
+/// The latest starts of iterations at one depth, as a ring.
+struct StartLog {
+  Stamp* starts = nullptr;
+  std::uint64_t mask = 0;
+};
 
 /// One run of a loop. The root stands for the code outside all loops, and starts at 0.
 struct Invocation {
@@ -18,6 +25,7 @@ struct Invocation {
   std::uint32_t depth = 0;
   /// The innermost of this one and its ancestors that still runs at the batch's end.
   const Invocation* lasting = nullptr;
+  StartLog log;
   const Invocation* farAncestor = nullptr; ///< Keeps a search short under deep recursion.
   const Invocation* outerLoop = nullptr;   ///< The nearest that no run of its own loop encloses.
   std::uint32_t tally = 0; ///< Its loop's index among the batch's.
@@ -42,16 +50,17 @@ struct alignas(64) Iteration {
   Stamp previousStart = 0; ///< For the first iteration, its own.
   const Invocation* invocation = nullptr;
   std::uint64_t loopKey = 0;  ///< Unique to its loop in this batch, and clear where a site would be.
-  std::uint64_t logIndex = 0; ///< In the log of its depth.
+  std::uint64_t logIndex = 0; ///< In its invocation's log.
   /// Its place among its loop's iterations in this batch: a pair of words, and a bit in them.
   std::uint64_t hitWord = 0;
   std::uint64_t hitBit = 0;
-};
 
-/// The latest starts of iterations at one depth, as a ring.
-struct StartLog {
-  Stamp* starts = nullptr;
-  std::uint64_t mask = 0;
+  /// The start of the iteration `distance` before this one, or 0 if that is out of reach. Entries
+  /// of earlier invocations are earlier still than any source that this one carries.
+  [[nodiscard]] Stamp startBefore(std::uint64_t distance) const {
+    if (distance >= logIndex || distance > kExactDistance) return 0;
+    return invocation->log.starts[(logIndex - distance) & invocation->log.mask];
+  }
 };
 
 } // namespace dp

@@ -7,12 +7,16 @@ namespace dp {
 
 class RegisterFile {
 public:
-  explicit RegisterFile(Program& program) : rules_(program) {}
+  explicit RegisterFile(Program& program) : program_(program), rules_(program) {}
 
   void consume(Batch& batch);
   void handOver(DataObservations& seen) { rules_.handOver(seen); }
 
 private:
+  template <bool InOwnLoop> void consume(const RegisterRun& run, const Iteration& iteration);
+  void watchRead(const RegisterOp& op, const Cell& cell, const Iteration& iteration);
+
+  Program& program_;
   CellRules rules_;
   std::vector<Cell> cells_;
 };

@@ -35,7 +35,7 @@ void ShadowMemory::join(Page& page, std::uint64_t begin, std::uint64_t end) {
 }
 
 bool ShadowMemory::clear(Page& page, std::uint64_t begin, std::uint64_t end) {
-  if (page.planes[0] == nullptr) return false;
+  if (!page.hasCells()) return false;
   // Cells keep their widths, since the next life of a stack slot is likely to use the same.
   forEachCell(page, begin, end, [&](Cell& cell, std::uint64_t) {
     earlierReads_.clear(cell.earlier);
@@ -43,16 +43,19 @@ bool ShadowMemory::clear(Page& page, std::uint64_t begin, std::uint64_t end) {
     cell.read = 0;
   });
   if (end - begin < kPageBytes) return false;
-  for (Cell*& plane : page.planes)
-    if (plane != nullptr) planes_.give(std::exchange(plane, nullptr));
+  for (CellRef& plane : page.planes)
+    if (plane.exists()) planes_.give(&std::exchange(plane, {}).cell());
   return true;
 }
 
-void ShadowMemory::setOwner(Page& page, std::uint64_t begin, std::uint64_t end, ObjectId owner) {
+bool ShadowMemory::setOwner(Page& page, std::uint64_t begin, std::uint64_t end, ObjectId owner) {
+  const bool wasAnonymous = page.owners == nullptr;
+  if (wasAnonymous)
+    for (CellRef& plane : page.planes) plane = {plane.exists() ? &plane.cell() : nullptr, false};
   if (page.ownerMask == 0 && end - begin == kPageBytes) {
     page.owner = owner;
     page.owners = &page.owner;
-    return;
+    return wasAnonymous;
   }
   if (page.ownerMask == 0) {
     page.owners = owners_.emplace_back(std::make_unique<ObjectId[]>(kPageBytes)).get();
@@ -60,6 +63,7 @@ void ShadowMemory::setOwner(Page& page, std::uint64_t begin, std::uint64_t end, 
     std::fill_n(page.owners, kPageBytes, page.owner);
   }
   std::fill_n(page.owners + begin % kPageBytes, end - begin, owner);
+  return wasAnonymous;
 }
 
 } // namespace dp

@@ -14,36 +14,47 @@
 
 namespace dp {
 
+/// Points to a cell, or to a plane's first, or to nothing. It also shows, for no extra load,
+/// whether the cell exists and no variable lies on its page.
+class CellRef {
+public:
+  CellRef() = default;
+  CellRef(Cell* cell, bool anonymous)
+      : bits_(reinterpret_cast<std::uintptr_t>(cell) | (anonymous ? kAnonymous : 0)) {}
+
+  /// The cell of this plane for the word of the address.
+  [[nodiscard]] CellRef at(std::uint64_t address) const {
+    return CellRef(bits_ + (address & (kPageBytes - 8)) * (sizeof(Cell) / 8));
+  }
+  [[nodiscard]] bool exists() const { return bits_ >= kPageBytes / 8 * sizeof(Cell); }
+  [[nodiscard]] bool isAnonymous() const { return (bits_ & kAnonymous) != 0; }
+  // NOLINTBEGIN(performance-no-int-to-ptr)
+  [[nodiscard]] Cell& cell() const { return *reinterpret_cast<Cell*>(bits_ & ~kAnonymous); }
+  [[nodiscard]] Cell& anonymousCell() const { return *reinterpret_cast<Cell*>(bits_ - kAnonymous); }
+  void prefetch() const { __builtin_prefetch(reinterpret_cast<void*>(bits_ + 8)); }
+  // NOLINTEND(performance-no-int-to-ptr)
+
+private:
+  static constexpr std::uintptr_t kAnonymous = 1;
+
+  explicit CellRef(std::uintptr_t bits) : bits_(bits) {}
+
+  std::uintptr_t bits_ = 0;
+};
+
 /// A cell is all zero if its bytes belong to a wider one; for a word's first byte, that means an
 /// empty word.
 struct Page {
-  Cell* planes[8];
+  CellRef planes[8];
   /// Null if no variable lies here. Else one for each byte, or just `owner` with a mask of 0.
   ObjectId* owners;
   std::uint32_t ownerMask;
   ObjectId owner;
 
-  static std::size_t wordOf(std::uint64_t address) { return address % kPageBytes / 8; }
-
+  [[nodiscard]] bool hasCells() const { return planes[0].exists(); }
   [[nodiscard]] ObjectId ownerOf(std::uint64_t address) const {
     return owners != nullptr ? owners[address & ownerMask] : 0;
   }
-};
-
-/// Where the cell for an address is or would be, found without a branch.
-class CellHint {
-public:
-  CellHint() = default;
-  CellHint(const Page& page, std::uint64_t address)
-      : bits_(reinterpret_cast<std::uintptr_t>(page.planes[address % 8]) +
-              (address & (kPageBytes - 8)) * (sizeof(Cell) / 8)) {}
-
-  [[nodiscard]] bool exists() const { return bits_ >= kPageBytes / 8 * sizeof(Cell); }
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  [[nodiscard]] Cell* cell() const { return reinterpret_cast<Cell*>(bits_); }
-
-private:
-  std::uintptr_t bits_ = 0;
 };
 
 class ShadowMemory {
@@ -77,7 +88,8 @@ public:
   void join(Page& page, std::uint64_t begin, std::uint64_t end);
   /// Forgets the range's history. Returns true if that took cells away, as for a whole page.
   bool clear(Page& page, std::uint64_t begin, std::uint64_t end);
-  void setOwner(Page& page, std::uint64_t begin, std::uint64_t end, ObjectId owner);
+  /// Returns true if that changed the references to the page's cells.
+  bool setOwner(Page& page, std::uint64_t begin, std::uint64_t end, ObjectId owner);
 
 private:
   static constexpr std::uint64_t kTableBytes = 1U << 30U;
@@ -85,10 +97,10 @@ private:
 
   Page& addPages(std::uint64_t address);
   Cell& cellAt(Page& page, std::uint64_t address) {
-    Cell*& plane = page.planes[address % 8];
-    if (plane == nullptr) [[unlikely]]
-      plane = static_cast<Cell*>(planes_.take());
-    return plane[Page::wordOf(address)];
+    CellRef& plane = page.planes[address % 8];
+    if (!plane.exists()) [[unlikely]]
+      plane = {static_cast<Cell*>(planes_.take()), page.owners == nullptr};
+    return plane.at(address).cell();
   }
   /// Makes a cell start at the address.
   void splitAt(Page& page, std::uint64_t address);

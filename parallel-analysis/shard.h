@@ -24,19 +24,17 @@ private:
     const Invocation* loop;
   };
 
-  struct Found {
-    const Page* page;
-    CellHint hint;
-  };
-
-  void access(Cell& cell, const Record& record, const Iteration& iteration, ObjectId object);
-  void accessAny(Cell& cell, const Page& page, const Record& record);
+  [[nodiscard]] const Iteration& iterationOf(const Record& record) const {
+    return Batch::iterationAt(iterations_, record.iteration);
+  }
+  void access(Cell& cell, const Record& record, ObjectId object);
+  void accessNamed(Cell& cell, const Record& record);
   void rememberRead(Cell& cell, const Record& record, const Iteration& iteration);
   void catchUp();
-  /// Returns how many records it took: all of them, unless cells have been taken away.
-  std::size_t consumeBlock(std::span<const Record> records, const Found* found);
-  void lookUp(const Record* records, Found* found) const;
-  /// Returns true if cells have been taken away.
+  /// Returns how many records it took if it had to stop because cells have moved, and else 0.
+  std::size_t consumeBlock(std::span<const Record> records, const CellRef* cells);
+  void lookUp(const Record* records, CellRef* cells) const;
+  /// Returns true if cells have moved.
   bool consumeRare(const Record& record);
   void accessCells(Page& page, Record record, std::uint64_t end);
 

@@ -31,8 +31,8 @@ void Tally::count(const Batch& batch, DataObservations& seen) {
     spanning_[iteration.invocation->tally].push_back(&iteration);
   };
   for (std::uint32_t depth = 1; depth < batch.inherited; ++depth) addSpanning(batch.iterations[depth]);
-  for (const std::uint32_t iteration : batch.stillRunning)
-    if (iteration >= batch.inherited) addSpanning(batch.iterations[iteration]);
+  for (const Iteration* iteration : batch.stillRunning)
+    if (iteration >= &batch.iterations[batch.inherited]) addSpanning(*iteration);
 
   for (const HitRows::Active& active : batch.hits.active()) {
     const HitRow row = active.row;
