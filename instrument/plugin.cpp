@@ -56,6 +56,7 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     for (const PlannedEvent& event : plan) writer.write(event);
     eraseMarkers(module);
     redirectSignalCalls(module);
+    hideStringMembers(module);
     writer.embed(builder.facts);
     return PreservedAnalyses::none();
   }

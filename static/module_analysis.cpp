@@ -27,7 +27,7 @@ namespace {
 /// Calls to the others count as calls to unknown code.
 bool canInstrument(const Function& function) {
   return !function.isDeclaration() && !function.isPresplitCoroutine() &&
-         !function.hasFnAttribute(Attribute::Naked) &&
+         !function.hasFnAttribute(Attribute::Naked) && !effectsReplaceBody(function) &&
          none_of(function.users(), IsaPred<GlobalIFunc>);
 }
 

@@ -46,7 +46,7 @@ void AddressTracker::follow(const Use& use, std::vector<AddressUse>& found) cons
     } else if (call != nullptr && call->isArgOperand(&next)) {
       const Function* callee = call->getCalledFunction();
       const bool known = libraryEffects(*call) != nullptr;
-      const bool borrows = known || call->doesNotCapture(position) ||
+      const bool borrows = (known && !keepsOperand(*call, position)) || call->doesNotCapture(position) ||
                            call->isByValArgument(position) ||
                            (callee != nullptr && position < callee->arg_size() &&
                             borrowed_.contains(callee->getArg(position)));

@@ -77,6 +77,10 @@ class DeclaredEffects(ProcessTest):
         self.write({"dp-hybrid.effects": "ticket*: state(tickets)"})
         self.check("foreign.o")
 
+    def test_an_allocator_with_a_body(self) -> None:
+        self.effects.write_text(EFFECTS)
+        self.check(program=FOREIGN + MAIN)
+
     def test_cxx_names_and_structs_by_value(self) -> None:
         header = "namespace geo { struct Box { long side[4]; }; Box grow(Box, const long *); }\n"
         main = """

@@ -80,6 +80,25 @@ class Libraries(ProcessTest):
         self.assertEqual(self.completeness(), [True])
         self.assert_verdicts(standard="sequential", stateful="sequential", harmless="parallel")
 
+    def test_an_own_memcpy(self) -> None:
+        part = """
+            void *memcpy(void *to, const void *from, unsigned long n) {
+              while (n--) ((volatile char *)to)[n] = ((const char *)from)[n];
+              return to;
+            }
+        """
+        self.write({"part.c": part})
+        main = """
+            char rows[5001][300];
+            int main(int argc, char **argv) {
+              for (int i = 0; i < 5000; i++) memcpy(rows[i], rows[5000], 200 + argc); // copies
+            }
+        """
+        self.build(main, "part.c")
+        self.run_program()
+        self.assertEqual(self.completeness(), [True])
+        self.assert_verdicts(copies="parallel")
+
 
 if __name__ == "__main__":
     unittest.main()

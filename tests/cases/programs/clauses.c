@@ -71,6 +71,13 @@ static void scratch(void) {
     out[i] += strlen(name);
   }
   show(name[5]);
+  char line[16] = "1 x", *end;
+  strtol(line, &end, 10);
+  for (int i = 0; i < N; i++) { //? needs-renaming
+    line[1] = (char)i;
+    out[i] += *end;
+  }
+  show(0);
 }
 
 static void reductions(void) {

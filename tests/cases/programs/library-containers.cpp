@@ -57,13 +57,13 @@ static void streams() {
   std::string words[N];
   for (int i = 0; i < N; i++) { //? parallel
     std::ostringstream own;
-    own << std::setw(4) << i << ' ' << 0.5 * i << std::string(i % 3, 'x');
+    own << std::setw(30) << i << ' ' << 0.5 * i << " and a long word: " << std::string(i + 1, 'x');
     words[i] = own.str();
   }
   for (int i = 0; i < N; i++) { //? parallel
     std::istringstream own(words[i]);
     int number = 0;
-    std::string rest;
+    std::string rest(20, ' ');
     own >> number;
     std::getline(own, rest);
     out[i] = number + rest.size();
