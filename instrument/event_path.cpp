@@ -2,6 +2,7 @@
 
 #include "model/channel.h"
 #include "static/debug_info.h"
+#include "static/equivalence.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
@@ -16,9 +17,9 @@ namespace {
 
 constexpr std::size_t kFullWords = 64;
 constexpr std::size_t kFullSteps = 256;
-constexpr std::size_t kShortWords = 6;
-constexpr std::size_t kShortSteps = 24;
-constexpr std::uint32_t kShortInstructions = 100;
+constexpr std::size_t kShortWords = 10;
+constexpr std::size_t kShortSteps = 40;
+constexpr std::uint32_t kShortInstructions = 160;
 static_assert(kFullWords * 2 < channel::kMaxEventWords);
 
 } // namespace
@@ -33,7 +34,8 @@ void EventPath::add(Step step) {
 }
 
 std::uint8_t EventPath::slotOf(Value& word) {
-  const auto position = static_cast<std::size_t>(find(words_, &word) - words_.begin());
+  const auto position = static_cast<std::size_t>(
+      find_if(words_, [&](const Value* known) { return equivalent(*known, word); }) - words_.begin());
   if (position == words_.size()) words_.push_back(&word);
   return position + 1;
 }

@@ -1,6 +1,4 @@
-// The stages form a pipeline: decode, the registers, each shard in turn, then the tally. Every stage takes
-// the batches in order and one at a time, while the stages work on different batches side by side.
-// So no stage needs a lock, and the results do not depend on the scheduling.
+// The stages form a pipeline: decode, the registers, each shard in turn, then the tally.
 #include "parallel-analysis/analyser.h"
 
 #include "parallel-analysis/channel_reader.h"
@@ -8,11 +6,8 @@
 #include "parallel-analysis/profile_builder.h"
 #include "parallel-analysis/register_file.h"
 #include "parallel-analysis/shard.h"
+#include "parallel-analysis/stage_scheduler.h"
 #include "parallel-analysis/tally.h"
-
-#include <tbb/global_control.h>
-#include <tbb/parallel_pipeline.h>
-#include <tbb/task_arena.h>
 
 #include <bit>
 
@@ -43,13 +38,12 @@ struct Work {
 class Analyser::Pipeline {
 public:
   explicit Pipeline(unsigned jobs)
-      : jobs_(jobs), shards_(jobs == 1 ? 1 : std::min(std::bit_ceil(2 * jobs), kMaxShards)) {
+      : jobs_(jobs), shards_(std::min(std::bit_floor(jobs), kMaxShards)) {
     for (unsigned i = 0; i < jobs + 2; ++i) work_.emplace_back(shards_);
   }
 
   Run analyse() try {
-    const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, jobs_);
-    tbb::task_arena(static_cast<int>(jobs_)).execute([&] { runStages(); });
+    runStages();
 
     reader.loadModules(program_);
     Run run{.complete = endedNormally && !reader.lostEvents() && !sawGarbage_};
@@ -69,23 +63,23 @@ public:
 
 private:
   void runStages() {
-    constexpr auto kInOrder = tbb::filter_mode::serial_in_order;
-    auto stages = tbb::make_filter<void, Work*>(kInOrder, [&](tbb::flow_control& flow) {
-      Work* work = decodeNext();
-      if (work == nullptr) flow.stop();
-      return work;
-    });
-    const auto addStage = [&](auto partOf) {
-      stages = stages & tbb::make_filter<Work*, Work*>(kInOrder, [partOf](Work* work) {
-                 partOf(*work->stream).consume(work->batch);
-                 return work;
-               });
+    StageScheduler stages(jobs_, work_.size());
+    // Batches leave the pipeline in order, so the oldest one is always the next to be free.
+    const auto workFor = [&](std::uint64_t batch) -> Work& { return work_[batch % work_.size()]; };
+    const auto add = [&](auto consume, std::optional<unsigned> home) {
+      stages.add(
+          [=](std::uint64_t batch) {
+            consume(workFor(batch));
+            return true;
+          },
+          home);
     };
-    addStage([](StreamAnalysis& stream) -> RegisterFile& { return stream.registers; });
+    stages.add([&](std::uint64_t batch) { return decodeInto(workFor(batch)); });
+    add([](Work& work) { work.stream->registers.consume(work.batch); }, {});
     for (unsigned shard = 0; shard < shards_; ++shard)
-      addStage([shard](StreamAnalysis& stream) -> Shard& { return stream.shards[shard]; });
-    tbb::parallel_pipeline(work_.size(), stages & tbb::make_filter<Work*, void>(
-                                                      kInOrder, [&](Work* work) { finish(*work); }));
+      add([shard](Work& work) { work.stream->shards[shard].consume(work.batch); }, shard % jobs_);
+    add([&](Work& work) { finish(work); }, {});
+    stages.run();
   }
 
   std::shared_ptr<StreamAnalysis> newStream() {
@@ -96,19 +90,17 @@ private:
     return stream;
   }
 
-  Work* decodeNext() {
+  bool decodeInto(Work& work) {
     const std::optional<std::uint32_t> index = reader.waitForStream();
-    if (!index) return nullptr;
+    if (!index) return false;
     std::shared_ptr<StreamAnalysis>& stream = growTo(streams_, *index);
     if (stream == nullptr) stream = newStream();
 
-    // Batches leave the pipeline in order, so the oldest one is free again.
-    Work& work = work_[batches_++ % work_.size()];
     work.stream = stream;
     Decoder& decoder = stream->decoder;
     decoder.beginBatch(work.batch);
     for (std::span<const channel::Word> words;
-         !decoder.batchIsFull() && !(words = reader.peek(*index)).empty();)
+         !decoder.batchIsFull() && !(words = reader.waitForEvents(*index)).empty();)
       reader.advance(*index, decoder.decode(words));
 
     work.endsStream = reader.releaseIfDrained(*index);
@@ -119,7 +111,7 @@ private:
     }
     decoder.endBatch();
     progress.store(control_.instructions, std::memory_order_relaxed);
-    return &work;
+    return true;
   }
 
   void finish(Work& work) {
@@ -138,7 +130,6 @@ private:
   DataObservations data_;
   std::vector<std::shared_ptr<StreamAnalysis>> streams_;
   std::deque<Work> work_;
-  std::uint64_t batches_ = 0;
   bool sawGarbage_ = false;
 };
 

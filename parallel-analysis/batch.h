@@ -5,7 +5,6 @@
 #include "parallel-analysis/hit_rows.h"
 #include "parallel-analysis/mapping.h"
 #include "parallel-analysis/regions.h"
-#include "parallel-analysis/write_filters.h"
 
 #include <vector>
 
@@ -54,6 +53,7 @@ struct Record {
 static_assert(sizeof(Record) == 24);
 
 struct Range {
+  std::uint64_t address;
   std::uint64_t bytes;
   ObjectId object;
 };
@@ -77,19 +77,31 @@ struct RegisterRun {
   std::uint32_t firstRegister;
 };
 
+/// Another core has last touched what a stage is about to read or to overwrite, and that core may
+/// be as far away as memory is.
+inline constexpr std::size_t kAheadBytes = 1024;
+[[gnu::always_inline]] inline void fetchAhead(const void* next) {
+  __builtin_prefetch(static_cast<const char*>(next) + kAheadBytes);
+}
+[[gnu::always_inline]] inline void claimAhead(const void* next) {
+  __builtin_prefetch(static_cast<const char*>(next) + kAheadBytes, 1);
+}
+
 struct Batch {
   /// A batch is cut at the first event that brings it to this many steps, so that it stays in the
   /// cache. The start of an iteration counts for several.
-  static constexpr std::size_t kSteps = 65'536;
-  static constexpr std::size_t kStepsPerIteration = 8;
+  static constexpr std::size_t kSteps = 131'072;
+  static constexpr std::size_t kStepsPerIteration = 12;
   static constexpr std::size_t kIterations = kSteps / kStepsPerIteration;
   /// What one more event may add, and what a shard may look ahead.
   static constexpr std::size_t kSlack = 2048;
 
-  explicit Batch(unsigned shards) : ends(shards) {
-    for (unsigned shard = 0; shard < shards; ++shard)
-      records.push_back(static_cast<Record*>(buffer(sizeof(Record))));
-    registerRuns = static_cast<RegisterRun*>(buffer(sizeof(RegisterRun)));
+  explicit Batch(unsigned shards)
+      : ends(shards), memory_((shards + 1) * (kSteps + kSlack) * sizeof(Record), shards <= 4 ? 0 : SIZE_MAX) {
+    static_assert(sizeof(RegisterRun) == sizeof(Record));
+    auto* buffer = static_cast<Record*>(memory_.data());
+    for (unsigned shard = 0; shard < shards; ++shard, buffer += kSteps + kSlack) records.push_back(buffer);
+    registerRuns = reinterpret_cast<RegisterRun*>(buffer);
   }
 
   [[nodiscard]] static const Iteration& iterationAt(const Iteration* first, std::uint32_t bytes) {
@@ -101,7 +113,9 @@ struct Batch {
   std::vector<Range> ranges;
   RegisterRun* registerRuns = nullptr;
   RegisterRun* registerRunsEnd = nullptr;
-  WrittenLines written;
+  /// An address in each page that the batch writes; for ranges, their indexes.
+  std::vector<std::uint64_t> writtenPages;
+  std::vector<std::uint32_t> writtenRanges;
 
   /// Those that were running when the batch began come first, each at its depth.
   std::vector<Invocation> invocations;
@@ -118,11 +132,7 @@ struct Batch {
   HitRows hits;
 
 private:
-  void* buffer(std::size_t itemBytes) {
-    return buffers_.emplace_back((kSteps + kSlack) * itemBytes).data();
-  }
-
-  std::vector<Mapping> buffers_;
+  Mapping memory_;
 };
 
 } // namespace dp

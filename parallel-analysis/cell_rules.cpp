@@ -10,7 +10,7 @@ void CellRules::beginBatch(Batch& batch) {
 void CellRules::handOver(DataObservations& seen) {
   dependences_.handOver(seen);
   purity.handOver(seen);
-  seen.writtenBounds.merge(writtenBounds_);
+  writtenBounds_.handOver(seen.writtenBounds);
 }
 
 [[gnu::always_inline]] inline CellRules::Known& CellRules::toRelearn(Stamp sink, DependenceKind kind,
@@ -77,15 +77,16 @@ void CellRules::dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& cu
 }
 
 void CellRules::keepEarlier(Cell& cell, Stamp last, const Invocation& loop) {
-  const Stamp commonStart = loop.firstAfter(last).outerStart;
-  if (commonStart == 0) return earlierReads.clear(cell.earlier);
-  // Of the reads within the deepest loop that has run since `last`, only the first still counts.
-  if (EarlierReads::top(cell.earlier) < commonStart) return earlierReads.push(cell.earlier, last);
-  while (EarlierReads::belowTop(cell.earlier) >= commonStart) earlierReads.pop(cell.earlier);
+  const Iteration& common = *loop.firstAfter(last).around;
+  // The new read is in the same iteration, and so a witness for all that `last` would be.
+  if (last >= common.start) return;
+  // Of the reads in this loop's earlier iterations, one is enough.
+  if (EarlierReads::top(cell.earlier) < common.loopStart) return earlierReads.push(cell.earlier, last);
+  while (EarlierReads::belowTop(cell.earlier) >= common.loopStart) earlierReads.pop(cell.earlier);
 }
 
 void CellRules::noteWrittenBound(Stamp read, const Iteration& current) {
-  writtenBounds_.insert(pairOf(current.invocation->loop, siteOf(read)));
+  writtenBounds_.add(current.invocation->loop, siteOf(read));
 }
 
 } // namespace dp

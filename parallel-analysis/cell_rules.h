@@ -138,7 +138,7 @@ private:
 
   DependenceLog dependences_;
   SparseTable<Known, std::size_t{6} * kMaxSites> known_;
-  std::unordered_set<std::uint64_t> writtenBounds_;
+  PairSet writtenBounds_;
 };
 
 } // namespace dp

@@ -95,6 +95,13 @@ std::span<const channel::Word> ChannelReader::peek(std::uint32_t index) {
   return {};
 }
 
+std::span<const channel::Word> ChannelReader::waitForEvents(std::uint32_t index) {
+  while (true) {
+    const std::span<const channel::Word> words = peek(index);
+    if (!words.empty() || positions_[index].ended || waitForStream() != index) return words;
+  }
+}
+
 void ChannelReader::advance(std::uint32_t index, std::size_t words) {
   Stream& stream = channel_->streams[index];
   std::size_t& position = positions_[index].word;

@@ -19,8 +19,9 @@ public:
 
   /// A stream with something to read or that has ended; nothing once all have ended for good.
   std::optional<std::uint32_t> waitForStream();
-  /// The next unread events, which are none if the writer has published no more.
-  std::span<const channel::Word> peek(std::uint32_t stream);
+  /// The next unread events. They are none only if the stream has ended or another needs reading,
+  /// so a program with one stream is always cut into the same batches.
+  std::span<const channel::Word> waitForEvents(std::uint32_t stream);
   void advance(std::uint32_t stream, std::size_t words);
   /// If the stream has ended and is read, frees it for another thread and returns true.
   bool releaseIfDrained(std::uint32_t stream);
@@ -39,6 +40,7 @@ private:
     bool ended = false; ///< Its writer is gone, and its last, unfinished chunk is published.
   };
 
+  std::span<const channel::Word> peek(std::uint32_t stream);
   bool isReady(std::uint32_t stream, bool checkProcess);
 
   channel::Channel* channel_;

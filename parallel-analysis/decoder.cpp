@@ -27,7 +27,8 @@ void Decoder::beginBatch(Batch& batch) {
   shardMask_ = batch.records.size() - 1;
   batch.ends = batch.records;
   batch.registerRunsEnd = batch.registerRuns;
-  batch.written.clear();
+  batch.writtenRanges.clear();
+  writes_.beginBatch(batch.writtenPages);
   regions_.beginBatch(batch);
 }
 
@@ -47,19 +48,15 @@ void Decoder::endStream() {
   regions_.cutShort(now_);
 }
 
-[[gnu::always_inline]] inline bool Decoder::inspect(MemoryOp& op, std::uint64_t address,
+[[gnu::always_inline]] inline bool Decoder::repeats(MemoryOp& op, std::uint64_t address,
                                                     Stamp stamp) {
   constexpr int kMaxCredit = 4096;
   Repetition& last = op.repetition;
   // Reading again what the running loop has not written tells nothing new.
   const Stamp loopStart = regions_.loopStart();
-  if (address == last.address && last.recorded >= loopStart && last.stream == serial_ &&
-      ((last.recorded ^ stamp) & kSiteMask) == 0 && lastWrites_.before(address, loopStart)) {
+  if (address == last.address && op.code.kind() == RecordKind::Read && last.recorded >= loopStart && last.stream == serial_ &&
+      ((last.recorded ^ stamp) & kSiteMask) == 0 && writes_.unchangedSince(address, loopStart)) {
     last.credit = std::min(last.credit + 2, kMaxCredit);
-    return true;
-  }
-  if ((address & op.strayBits()) != 0) [[unlikely]] {
-    addAccessRange(op.code, stamp, address, spanOf(op.delta));
     return true;
   }
   last = {address, stamp, serial_, last.credit - 1};
@@ -71,25 +68,32 @@ void Decoder::endStream() {
                                                         Stamp now) {
   Batch& batch = *batch_;
   const std::uint32_t iteration = regions_.iteration();
-  if (segment.firstRegisterOp != nullptr)
+  if (segment.firstRegisterOp != nullptr) {
+    claimAhead(batch.registerRunsEnd);
     *batch.registerRunsEnd++ = {segment.firstRegisterOp, now, iteration, regions_.firstRegister()};
+  }
   if (segment.accesses.empty()) return;
 
-  for (const auto& [slot, offset] : segment.writes) {
-    batch.written.add(words[slot] + offset);
-    lastWrites_.note(words[slot] + offset, now + segment.op.delta);
-  }
+  for (const auto& [slot, offset] : segment.writes)
+    writes_.note(words[slot] + offset, now + segment.op.delta);
+  const Stamp start = now + stampOfSite(regions_.borrowedSite());
   Record** const ends = batch.ends.data();
   const std::uint64_t shardMask = shardMask_;
-  const Stamp start = now + stampOfSite(regions_.borrowedSite());
   for (MemoryOp& op : segment.accesses) {
     const std::uint64_t address = words[op.slot] + op.offset;
-    if ((address & op.suspectBits) != 0 && inspect(op, address, start + op.delta)) continue;
-    Record* record = ends[(address >> kPageBits) & shardMask]++;
-    record->address = address;
-    record->stamp = start + op.delta;
-    record->code = op.code;
-    record->iteration = iteration;
+    if ((address & op.suspectBits) != 0) [[unlikely]] {
+      if (repeats(op, address, start + op.delta)) continue;
+      if ((address & op.strayBits()) != 0) [[unlikely]] {
+        addAccessRange(op.code, start + op.delta, address, spanOf(op.delta));
+        continue;
+      }
+    }
+    Record& record = *ends[(address >> kPageBits) & shardMask]++;
+    claimAhead(&record);
+    record.address = address;
+    record.stamp = start + op.delta;
+    record.code = op.code;
+    record.iteration = iteration;
   }
 }
 
@@ -99,6 +103,7 @@ std::size_t Decoder::decode(std::span<const Word> words) {
   Stamp now = now_;
   std::size_t steps = steps_;
   while (next < end && steps < Batch::kSteps) {
+    fetchAhead(next);
     Segment* segment = events_.find(*next);
     if (segment == nullptr) [[unlikely]] {
       next = end + 1;
@@ -130,8 +135,8 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   switch (op.kind) {
   case ReadRange:
   case WriteRange: return addAccessRange(op.code, stamp, word, words[op.extent]);
-  case Birth: return addRange(RecordKind::Clear, now, word, {words[op.extent], op.subject});
-  case Death: return addRange(RecordKind::Clear, now, word, {words[op.extent], 0});
+  case Birth: return addRange(RecordKind::Clear, now, {word, words[op.extent], op.subject});
+  case Death: return addRange(RecordKind::Clear, now, {word, words[op.extent], 0});
   case Allocate: return allocate(now, word, words[op.extent]);
   case Free: return release(op, stamp, word);
   case Reallocate: return reallocate(op, stamp, word, words[op.extent + 1], words[op.extent]);
@@ -174,21 +179,21 @@ void Decoder::finishLoop(LoopId loop, Stamp now) {
 
 void Decoder::addAccessRange(AccessCode code, Stamp stamp, std::uint64_t address,
                              std::uint64_t bytes) {
-  const Range range{bytes, code.subject()};
+  const Range range{address, bytes, code.subject()};
   if (code.kind() != RecordKind::Write)
-    addRange(RecordKind::ReadRange, stamp, address, range, code.readsBound());
-  if (code.kind() != RecordKind::Read) addRange(RecordKind::WriteRange, stamp, address, range);
+    addRange(RecordKind::ReadRange, stamp, range, code.readsBound());
+  if (code.kind() != RecordKind::Read) addRange(RecordKind::WriteRange, stamp, range);
 }
 
-void Decoder::addRange(RecordKind kind, Stamp stamp, std::uint64_t address, Range range,
-                       bool bound) {
+void Decoder::addRange(RecordKind kind, Stamp stamp, Range range, bool bound) {
+  const std::uint64_t address = range.address;
   if (address == 0 || address >= kAddressLimit || range.bytes == 0) return;
   range.bytes = std::min(range.bytes, kAddressLimit - address);
   const Record record{address, stamp, regions_.iteration(),
                       {kind, static_cast<std::uint32_t>(batch_->ranges.size()), bound}};
-  if (kind != RecordKind::ReadRange) lastWrites_.note(address, range.bytes, stamp);
+  if (kind != RecordKind::ReadRange) writes_.noteRange(address, range.bytes, stamp);
   if (kind == RecordKind::WriteRange || kind == RecordKind::Free)
-    batch_->written.add(address, range.bytes);
+    batch_->writtenRanges.push_back(batch_->ranges.size());
   batch_->ranges.push_back(range);
   const std::uint64_t shards = batch_->ends.size();
   const std::uint64_t first = address >> kPageBits;
@@ -200,24 +205,24 @@ void Decoder::addRange(RecordKind kind, Stamp stamp, std::uint64_t address, Rang
 void Decoder::allocate(Stamp now, std::uint64_t address, std::uint64_t bytes) {
   if (address == 0) return;
   blockSizes_[address] = bytes;
-  addRange(RecordKind::Clear, now, address, {bytes, 0});
+  addRange(RecordKind::Clear, now, {address, bytes, 0});
 }
 
 void Decoder::release(const Op& op, Stamp stamp, std::uint64_t address) {
   if (address == 0) return;
   const auto block = blockSizes_.extract(address);
   if (block.empty()) return regions_.raise(op.subject);
-  addRange(RecordKind::Free, stamp, address, {block.mapped(), 0});
+  addRange(RecordKind::Free, stamp, {address, block.mapped(), 0});
 }
 
 void Decoder::reallocate(const Op& op, Stamp stamp, std::uint64_t from, std::uint64_t to, std::uint64_t bytes) {
   if (to == 0 && bytes != 0) return;
   const auto block = blockSizes_.find(from);
-  const Range kept{block == blockSizes_.end() ? 0 : std::min(block->second, bytes), 0};
-  addRange(RecordKind::ReadRange, stamp, from, kept);
+  const std::uint64_t kept = block == blockSizes_.end() ? 0 : std::min(block->second, bytes);
+  addRange(RecordKind::ReadRange, stamp, {from, kept, 0});
   release(op, stamp, from);
   allocate(stamp, to, bytes);
-  addRange(RecordKind::WriteRange, stamp, to, kept);
+  addRange(RecordKind::WriteRange, stamp, {to, kept, 0});
 }
 
 } // namespace dp

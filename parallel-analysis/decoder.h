@@ -3,6 +3,7 @@
 
 #include "model/channel.h"
 #include "parallel-analysis/event_table.h"
+#include "parallel-analysis/recent_writes.h"
 #include "parallel-analysis/region_stack.h"
 
 namespace dp {
@@ -26,12 +27,10 @@ public:
 private:
   void execute(const Op& op, const channel::Word* words, Stamp now);
   void settleCall(const Segment& next);
-  /// Returns true if the access needs no record of the usual kind.
-  bool inspect(MemoryOp& op, std::uint64_t address, Stamp stamp);
+  bool repeats(MemoryOp& op, std::uint64_t address, Stamp stamp);
   void addAccesses(Segment& segment, const channel::Word* words, Stamp now);
   void addAccessRange(AccessCode code, Stamp stamp, std::uint64_t address, std::uint64_t bytes);
-  void addRange(RecordKind kind, Stamp stamp, std::uint64_t address, Range range,
-                bool bound = false);
+  void addRange(RecordKind kind, Stamp stamp, Range range, bool bound = false);
   void finishLoop(LoopId loop, Stamp now);
   void allocate(Stamp now, std::uint64_t address, std::uint64_t bytes);
   void release(const Op& op, Stamp stamp, std::uint64_t address);
@@ -53,7 +52,7 @@ private:
   SiteId callSite_ = 0;
   std::unordered_map<std::uint64_t, std::uint64_t> blockSizes_;
   bool sawGarbage_ = false;
-  LastWrites lastWrites_;
+  RecentWrites writes_;
 };
 
 } // namespace dp

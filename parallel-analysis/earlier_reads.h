@@ -1,8 +1,9 @@
 // The reads of a cell, since its last write, that came before its latest one.
 //
 // One read would hide a WAR: in `a[i] = a[i]*2 + a[i+1]` the last is the iteration's own, and the
-// first may belong to an outer loop. So a cell keeps its first read in each running loop, as a
-// stack in time order. Two reads fit in the cell; only the rest need nodes.
+// first may belong to an outer loop. So a cell keeps a witness for each running loop in an
+// earlier iteration of which it was read, as a stack in time order.
+// Two reads fit in the cell; only the rest need nodes.
 #pragma once
 
 #include "parallel-analysis/plane_pool.h"
@@ -21,12 +22,6 @@ public:
   static Stamp top(Stack stack) { return isNode(stack) ? nodeOf(stack).top : stack; }
 
   static Stamp belowTop(Stack stack) { return isNode(stack) ? top(nodeOf(stack).rest) : 0; }
-
-  /// Returns false if there is nothing to fetch.
-  static bool prefetch(Stack stack) {
-    if (isNode(stack)) __builtin_prefetch(&nodeOf(stack));
-    return isNode(stack);
-  }
 
   void push(Stack& stack, Stamp read) {
     read &= ~kSpanMask;

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace dp {
 
 /// Zeroed memory that costs nothing until it is touched.
 class Mapping {
 public:
-  explicit Mapping(std::size_t bytes);
+  static constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+
+  /// Huge pages, from `hugeFrom` on, spare the TLB but cost their whole size once touched.
+  explicit Mapping(std::size_t bytes, std::size_t hugeFrom = SIZE_MAX);
   Mapping(Mapping&& other) noexcept;
   Mapping& operator=(Mapping&&) = delete;
   ~Mapping();
@@ -15,7 +19,8 @@ public:
   [[nodiscard]] void* data() const { return data_; }
 
 private:
-  void* data_;
+  void* start_;
+  char* data_;
   std::size_t bytes_;
 };
 

@@ -6,6 +6,7 @@
 
 #include <set>
 #include <unordered_set>
+#include <utility>
 
 namespace dp {
 
@@ -22,6 +23,22 @@ template <typename Item>
     table.resize(index + 1);
   return table[index];
 }
+
+/// A set of pairs of ids, for which adding a pair again is cheap.
+class PairSet {
+public:
+  PairSet() { recent_.fill(~std::uint64_t{0}); }
+
+  void add(std::uint32_t high, std::uint32_t low) {
+    const std::uint64_t pair = pairOf(high, low);
+    if (std::exchange(recent_[(high * 31 + low) % recent_.size()], pair) != pair) pairs_.insert(pair);
+  }
+  void handOver(std::unordered_set<std::uint64_t>& all) { all.merge(pairs_); }
+
+private:
+  std::array<std::uint64_t, 1024> recent_{};
+  std::unordered_set<std::uint64_t> pairs_;
+};
 
 struct LoopCounts {
   std::uint64_t invocations = 0;

@@ -9,8 +9,7 @@
 namespace dp {
 namespace {
 
-constexpr std::size_t kHugePage = std::size_t{2} << 20U;
-constexpr std::size_t kSlabBytes = 3 * kHugePage;
+constexpr std::size_t kSlabBytes = 3 * Mapping::kHugePage;
 constexpr std::size_t kMaxDirtyBlocks = 512;
 
 } // namespace
@@ -33,11 +32,9 @@ void PlanePool::give(void* block) {
 }
 
 void PlanePool::addSlab() {
-  auto* start = static_cast<char*>(slabs_.emplace_back(kSlabBytes + kHugePage).data());
-  start += -reinterpret_cast<std::uintptr_t>(start) % kHugePage;
-  // Scattered accesses miss the TLB all the time, but a small run should not pay for huge pages.
-  const std::size_t small = slabs_.size() == 1 ? kHugePage : 0;
-  madvise(start + small, kSlabBytes - small, MADV_HUGEPAGE);
+  // A small run should not pay for huge pages.
+  auto* start = static_cast<char*>(
+      slabs_.emplace_back(kSlabBytes, slabs_.empty() ? Mapping::kHugePage : 0).data());
   for (std::size_t block = kSlabBytes / blockBytes_; block-- > 0;)
     zeroed_.push_back(start + block * blockBytes_);
 }

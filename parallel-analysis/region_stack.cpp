@@ -59,6 +59,8 @@ void RegionStack::endBatch(Stamp now) {
   level.loopKey = state.key << kTimeShift;
   level.iterationsOfLoop = &batch_->iterationsOfLoop[tally];
   Invocation& invocation = *(level.invocation = nextInvocation_++);
+  claimAhead(&invocation);
+  claimAhead(&invocation.tally);
   invocation.outerStart = outer.loopStart;
   invocation.parent = outer.invocation;
   invocation.around = outer.iteration;

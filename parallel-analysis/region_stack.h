@@ -137,6 +137,7 @@ private:
 [[gnu::always_inline]] inline void RegionStack::addIteration(Level& level, Stamp previousStart) {
   const std::uint32_t ordinal = (*level.iterationsOfLoop)++;
   level.iteration = nextIteration_++;
+  claimAhead(level.iteration);
   *level.iteration = {.start = level.start,
                                          .loopStart = level.loopStart,
                                          .previousStart = previousStart,

@@ -40,6 +40,8 @@ void RegisterFile::consume(Batch& batch) {
   const Iteration* const iterations = batch.iterations.data();
   for (const RegisterRun& run : std::span(batch.registerRuns, batch.registerRunsEnd)) {
     const Iteration& iteration = Batch::iterationAt(iterations, run.iteration);
+    fetchAhead(&run);
+    fetchAhead(&iteration);
     if (run.ops == nullptr) [[unlikely]]
       rules_.evidence.noteLoopEnd(iteration, run.start);
     else if (run.firstRegister < iteration.invocation->registerEnd)

@@ -10,16 +10,17 @@ Page& ShadowMemory::addPages(std::uint64_t address) {
   return *findPage(address);
 }
 
-void ShadowMemory::splitAt(Page& page, std::uint64_t address) {
+CellRef ShadowMemory::narrowTo(Page& page, std::uint64_t address, unsigned bytes) {
   std::uint64_t start = address & ~std::uint64_t{7};
-  for (unsigned half = 4; start != address; half /= 2) {
+  for (unsigned half = 4; half >= bytes; half /= 2) {
     Cell& cell = cellAt(page, start);
     if (spanOf(cell.write) == half * 2) {
       cell.write = (cell.write & ~kSpanMask) | spanCode(half);
       cellAt(page, start + half) = {cell.write, cell.read, earlierReads_.copy(cell.earlier)};
     }
-    if (address >= start + half) start += half;
+    start += address & half;
   }
+  return spanOf(cellAt(page, address).write) == bytes ? page.planes[address % 8].at(address) : CellRef();
 }
 
 void ShadowMemory::join(Page& page, std::uint64_t begin, std::uint64_t end) {
@@ -44,14 +45,13 @@ bool ShadowMemory::clear(Page& page, std::uint64_t begin, std::uint64_t end) {
   });
   if (end - begin < kPageBytes) return false;
   for (CellRef& plane : page.planes)
-    if (plane.exists()) planes_.give(&std::exchange(plane, {}).cell());
+    if (plane.exists()) planes_.give(&std::exchange(plane, {nullptr, plane.flags() & CellRef::kWritten}).cell());
   return true;
 }
 
 bool ShadowMemory::setOwner(Page& page, std::uint64_t begin, std::uint64_t end, ObjectId owner) {
   const bool wasAnonymous = page.owners == nullptr;
-  if (wasAnonymous)
-    for (CellRef& plane : page.planes) plane = {plane.exists() ? &plane.cell() : nullptr, false};
+  if (wasAnonymous) page.set(CellRef::kAnonymous, false);
   if (page.ownerMask == 0 && end - begin == kPageBytes) {
     page.owner = owner;
     page.owners = &page.owner;

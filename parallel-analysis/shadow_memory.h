@@ -15,28 +15,33 @@
 namespace dp {
 
 /// Points to a cell, or to a plane's first, or to nothing. It also shows, for no extra load,
-/// whether the cell exists and no variable lies on its page.
+/// whether the cell exists and what its page's flags are.
 class CellRef {
 public:
+  /// No variable lies on the page.
+  static constexpr std::uintptr_t kAnonymous = 1;
+  /// The current batch writes somewhere on the page.
+  static constexpr std::uintptr_t kWritten = 2;
+
   CellRef() = default;
-  CellRef(Cell* cell, bool anonymous)
-      : bits_(reinterpret_cast<std::uintptr_t>(cell) | (anonymous ? kAnonymous : 0)) {}
+  CellRef(Cell* cell, std::uintptr_t flags) : bits_(reinterpret_cast<std::uintptr_t>(cell) | flags) {}
 
   /// The cell of this plane for the word of the address.
   [[nodiscard]] CellRef at(std::uint64_t address) const {
     return CellRef(bits_ + (address & (kPageBytes - 8)) * (sizeof(Cell) / 8));
   }
   [[nodiscard]] bool exists() const { return bits_ >= kPageBytes / 8 * sizeof(Cell); }
-  [[nodiscard]] bool isAnonymous() const { return (bits_ & kAnonymous) != 0; }
+  [[nodiscard]] bool has(std::uintptr_t flag) const { return (bits_ & flag) != 0; }
+  [[nodiscard]] std::uintptr_t flags() const { return bits_ & (kAnonymous | kWritten); }
+  void set(std::uintptr_t flag, bool on) { bits_ = on ? bits_ | flag : bits_ & ~flag; }
   // NOLINTBEGIN(performance-no-int-to-ptr)
-  [[nodiscard]] Cell& cell() const { return *reinterpret_cast<Cell*>(bits_ & ~kAnonymous); }
-  [[nodiscard]] Cell& anonymousCell() const { return *reinterpret_cast<Cell*>(bits_ - kAnonymous); }
-  void prefetch() const { __builtin_prefetch(reinterpret_cast<void*>(bits_ + 8)); }
+  [[nodiscard]] Cell& cell() const { return *reinterpret_cast<Cell*>(bits_ & ~(kAnonymous | kWritten)); }
+  [[gnu::always_inline]] void prefetch() const {
+    __builtin_prefetch(reinterpret_cast<void*>(bits_));
+  }
   // NOLINTEND(performance-no-int-to-ptr)
 
 private:
-  static constexpr std::uintptr_t kAnonymous = 1;
-
   explicit CellRef(std::uintptr_t bits) : bits_(bits) {}
 
   std::uintptr_t bits_ = 0;
@@ -52,6 +57,9 @@ struct Page {
   ObjectId owner;
 
   [[nodiscard]] bool hasCells() const { return planes[0].exists(); }
+  void set(std::uintptr_t flag, bool on) {
+    for (CellRef& plane : planes) plane.set(flag, on);
+  }
   [[nodiscard]] ObjectId ownerOf(std::uint64_t address) const {
     return owners != nullptr ? owners[address & ownerMask] : 0;
   }
@@ -74,6 +82,10 @@ public:
     return pages == nullptr ? nullptr : pages + address % kTableBytes / kPageBytes;
   }
 
+  [[nodiscard]] bool holds(std::uint64_t address) const {
+    return ((address >> kPageBits) & (shards_ - 1)) == shard_;
+  }
+
   /// Calls `visit(page, begin, end)` for this shard's parts of the range. Untouched regions are
   /// passed over unless `create` is set.
   template <typename Visit>
@@ -83,6 +95,10 @@ public:
   /// `visit(cell, address)` for each.
   template <typename Visit>
   void forEachCell(Page& page, std::uint64_t begin, std::uint64_t end, Visit visit);
+
+  /// Splits the cell around the aligned bytes until it covers just them, and returns it. Returns
+  /// nothing if they lie in several cells.
+  CellRef narrowTo(Page& page, std::uint64_t address, unsigned bytes);
 
   /// Joins the cells of a range, within the page, that has just been written all at once.
   void join(Page& page, std::uint64_t begin, std::uint64_t end);
@@ -99,11 +115,11 @@ private:
   Cell& cellAt(Page& page, std::uint64_t address) {
     CellRef& plane = page.planes[address % 8];
     if (!plane.exists()) [[unlikely]]
-      plane = {static_cast<Cell*>(planes_.take()), page.owners == nullptr};
+      plane = {static_cast<Cell*>(planes_.take()), plane.flags() | (page.owners == nullptr ? CellRef::kAnonymous : 0)};
     return plane.at(address).cell();
   }
   /// Makes a cell start at the address.
-  void splitAt(Page& page, std::uint64_t address);
+  void splitAt(Page& page, std::uint64_t address) { narrowTo(page, address, address & -address); }
 
   EarlierReads& earlierReads_;
   unsigned shard_;

@@ -2,28 +2,16 @@
 
 namespace dp {
 
-[[gnu::always_inline]] inline void Shard::rememberRead(Cell& cell, const Record& record,
+[[gnu::always_inline]] inline void Shard::rememberRead(CellRef found, const Record& record,
                                                        const Iteration& iteration) {
-  if (cell.read >= iteration.loopStart) return;
-  if (batch_->written.mayHold(record.address))
-    return rules_.remember(cell, record.stamp, *iteration.invocation);
-  // A loop that ends in this batch can have no WAR on what the batch does not write. And as no
-  // write will ask for the earlier reads, they can wait until they have come from memory.
-  const Invocation& loop = *iteration.invocation->lasting;
-  if (cell.read >= loop.start) return;
-  if (EarlierReads::prefetch(cell.earlier))
-    *postponedEnd_++ = {&cell, std::exchange(cell.read, record.stamp & ~kSpanMask), &loop};
-  else
-    rules_.remember(cell, record.stamp, loop);
+  // A loop that ends in this batch can have no WAR on what the batch does not write.
+  const Invocation& loop = *iteration.invocation;
+  if (found.cell().read < iteration.loopStart)
+    rules_.remember(found.cell(), record.stamp, found.has(CellRef::kWritten) ? loop : *loop.lasting);
 }
 
-void Shard::catchUp() {
-  for (const Postponed& read : std::span(postponed_.data(), postponedEnd_))
-    rules_.keepEarlier(*read.cell, read.last, *read.loop);
-  postponedEnd_ = postponed_.data();
-}
-
-[[gnu::always_inline]] inline void Shard::access(Cell& cell, const Record& record, ObjectId object) {
+[[gnu::always_inline]] inline void Shard::access(CellRef found, const Record& record, ObjectId object) {
+  Cell& cell = found.cell();
   const Iteration& iteration = iterationOf(record);
   const Access access{record.stamp, &iteration, object};
   if (((cell.write | cell.read | access.stamp) & kUpdateBit) != 0) rules_.checkPurity(cell, access);
@@ -31,18 +19,18 @@ void Shard::catchUp() {
   if (kind != RecordKind::Write) {
     rules_.inspect(cell, access);
     if (object != 0) rules_.evidence.noteRead(object, cell.write, iteration);
-    if (kind == RecordKind::Read) return rememberRead(cell, record, iteration);
+    if (kind == RecordKind::Read) return rememberRead(found, record, iteration);
   }
   rules_.write(cell, access);
 }
 
-[[gnu::always_inline]] inline void Shard::accessNamed(Cell& cell, const Record& record) {
+[[gnu::always_inline]] inline void Shard::accessNamed(CellRef found, const Record& record) {
   const Iteration& iteration = iterationOf(record);
   ObjectId object = record.code.subject();
   if (object == 0 && (object = shadow_.findPage(record.address)->ownerOf(record.address)) != 0)
     rules_.evidence.notePointerAccess(object, iteration);
-  if (record.code.readsBound()) rules_.checkBound(cell, {record.stamp, &iteration, object});
-  access(cell, record, object);
+  if (record.code.readsBound()) rules_.checkBound(found.cell(), {record.stamp, &iteration, object});
+  access(found, record, object);
 }
 
 void Shard::accessCells(Page& page, Record record, std::uint64_t end) {
@@ -56,19 +44,21 @@ void Shard::accessCells(Page& page, Record record, std::uint64_t end) {
     neighbour = cell.write;
     record.address = address;
     record.stamp = (record.stamp & ~kSpanMask) | (cell.write & kSpanMask);
-    accessNamed(cell, record);
-    catchUp();
+    accessNamed({&cell, page.planes[0].flags()}, record);
   });
   if (record.code.kind() != RecordKind::Read) shadow_.join(page, begin, end);
 }
 
 bool Shard::consumeRare(const Record& record) {
   using enum RecordKind;
-  catchUp();
   const Iteration& iteration = iterationOf(record);
   const RecordKind kind = record.code.kind();
   if (kind <= Modify) {
-    accessCells(shadow_.pageOf(record.address), record, record.address + spanOf(record.stamp));
+    Page& page = shadow_.pageOf(record.address);
+    if (const CellRef cell = shadow_.narrowTo(page, record.address, spanOf(record.stamp)); cell.exists())
+      accessNamed(cell, record);
+    else
+      accessCells(page, record, record.address + spanOf(record.stamp));
     return false;
   }
   if (kind == LoopEnd) {
@@ -98,6 +88,10 @@ bool Shard::consumeRare(const Record& record) {
     const Page* page = shadow_.findPage(address);
     const CellRef cell = page == nullptr ? CellRef() : page->planes[address % 8].at(address);
     cell.prefetch();
+    if (i % 2 == 0) {
+      fetchAhead(&records[i]);
+      __builtin_prefetch(&iterationOf(records[i]));
+    }
     cells[i] = cell;
   }
 }
@@ -109,22 +103,22 @@ bool Shard::consumeRare(const Record& record) {
   };
   for (const Record& record : records) {
     const CellRef found = *cells++;
-    if (found.isAnonymous() && !record.code.isNamedOrBound()) [[likely]] {
-      Cell& cell = found.anonymousCell();
+    if (found.has(CellRef::kAnonymous) && !record.code.isNamedOrBound()) [[likely]] {
+      Cell& cell = found.cell();
       // Most records are reads that fit their cell and involve no update.
       if (record.code.isPlainRead() &&
           (((cell.write ^ record.stamp) | cell.read | (record.stamp & kUpdateBit)) & (kSpanMask | kUpdateBit)) == 0) [[likely]] {
         const Iteration& iteration = iterationOf(record);
         rules_.inspect(cell, {record.stamp, &iteration, 0});
-        rememberRead(cell, record, iteration);
+        rememberRead(found, record, iteration);
         continue;
       }
       if (record.code.kind() <= RecordKind::Modify && fits(cell, record)) {
-        access(cell, record, 0);
+        access(found, record, 0);
         continue;
       }
     } else if (record.code.kind() <= RecordKind::Modify && found.exists() && fits(found.cell(), record)) {
-      accessNamed(found.cell(), record);
+      accessNamed(found, record);
       continue;
     }
     if (consumeRare(record)) return &record - records.data() + 1;
@@ -132,10 +126,25 @@ bool Shard::consumeRare(const Record& record) {
   return 0;
 }
 
+void Shard::markWrittenPages() {
+  for (Page* page : writtenPages_) page->set(CellRef::kWritten, false);
+  writtenPages_.clear();
+  const auto mark = [&](Page& page, auto... /*part*/) {
+    if (page.planes[0].has(CellRef::kWritten)) return;
+    page.set(CellRef::kWritten, true);
+    writtenPages_.push_back(&page);
+  };
+  for (const std::uint64_t address : batch_->writtenPages)
+    if (shadow_.holds(address)) mark(shadow_.pageOf(address));
+  for (const std::uint32_t index : batch_->writtenRanges)
+    shadow_.forEachPage(batch_->ranges[index].address, batch_->ranges[index].bytes, true, mark);
+}
+
 void Shard::consume(Batch& batch) {
   batch_ = &batch;
   iterations_ = batch.iterations.data();
   rules_.beginBatch(batch);
+  markWrittenPages();
 
   // Past the end lie old records, whose addresses are as harmless to look up as any.
   const Record* next = batch.records[index_];
@@ -147,12 +156,10 @@ void Shard::consume(Batch& batch) {
     lookUp(next, current);
     for (std::size_t cutAt = 0; cutAt == 0 && next < end; next += cutAt == 0 ? kBlock : cutAt) {
       lookUp(next + kBlock, following);
-      catchUp();
       cutAt = consumeBlock({next, std::min(next + kBlock, end)}, current);
       std::swap(current, following);
     }
   }
-  catchUp();
 }
 
 } // namespace dp

@@ -18,19 +18,13 @@ private:
   /// The cells of one block are found and fetched while the block before it is analysed.
   static constexpr std::size_t kBlock = 32;
 
-  struct Postponed {
-    Cell* cell;
-    Stamp last;
-    const Invocation* loop;
-  };
-
   [[nodiscard]] const Iteration& iterationOf(const Record& record) const {
     return Batch::iterationAt(iterations_, record.iteration);
   }
-  void access(Cell& cell, const Record& record, ObjectId object);
-  void accessNamed(Cell& cell, const Record& record);
-  void rememberRead(Cell& cell, const Record& record, const Iteration& iteration);
-  void catchUp();
+  void markWrittenPages();
+  void access(CellRef found, const Record& record, ObjectId object);
+  void accessNamed(CellRef found, const Record& record);
+  void rememberRead(CellRef found, const Record& record, const Iteration& iteration);
   /// Returns how many records it took if it had to stop because cells have moved, and else 0.
   std::size_t consumeBlock(std::span<const Record> records, const CellRef* cells);
   void lookUp(const Record* records, CellRef* cells) const;
@@ -43,8 +37,7 @@ private:
   const Iteration* iterations_ = nullptr;
   CellRules rules_;
   ShadowMemory shadow_;
-  std::array<Postponed, kBlock> postponed_{};
-  Postponed* postponedEnd_ = postponed_.data();
+  std::vector<Page*> writtenPages_;
 };
 
 } // namespace dp

@@ -32,25 +32,20 @@ public:
   void handOver(DataObservations& seen);
 
 private:
-  struct SiteState {
-    Stamp impureThrough; ///< It is marked in every running loop that began by then.
-    LoopId lastImpureIn[2];
-    SiteId lastRelated[2];
-  };
-
-  SiteState& stateOf(Stamp update) { return sites_[siteOf(update) / 2]; }
+  /// The update is marked in every running loop that began by this time.
+  Stamp& impureThrough(Stamp update) { return impureThrough_[siteOf(update) / 2]; }
   /// Marks the update in all loops that were running at `since` and still are.
   [[gnu::always_inline]] void spoil(Stamp update, Stamp since, const Iteration& current) {
-    if (since >= kFirstStamp && std::min(since, current.loopStart) > stateOf(update).impureThrough)
+    if (since >= kFirstStamp && std::min(since, current.loopStart) > impureThrough(update))
       markImpure(update, since, *current.invocation);
   }
   void markImpure(Stamp update, Stamp since, const Invocation& current);
   void compareUpdates(Stamp earlier, Stamp access, const Iteration& current);
 
   const Program& program_;
-  SparseTable<SiteState, kMaxSites / 2> sites_;
-  std::unordered_set<std::uint64_t> impure_;
-  std::unordered_set<std::uint64_t> related_;
+  SparseTable<Stamp, kMaxSites / 2> impureThrough_;
+  PairSet impure_;
+  PairSet related_;
 };
 
 } // namespace dp

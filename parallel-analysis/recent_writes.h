@@ -1,0 +1,51 @@
+#pragma once
+
+#include "parallel-analysis/stamp.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+namespace dp {
+
+/// What the decoder remembers of writes, in tables small enough for the cache.
+class RecentWrites {
+public:
+  /// `pages` takes the address of every page that is written from now on, some more than once.
+  void beginBatch(std::vector<std::uint64_t>& pages) {
+    pages_ = &pages;
+    pages.clear();
+    listed_.fill(kNoPage);
+  }
+
+  [[gnu::always_inline]] void note(std::uint64_t address, Stamp stamp) {
+    stamps_[address / 8 % kWords] = stamp;
+    const std::uint64_t page = address >> kPageBits;
+    if (listed_[page % kPages] != page) [[unlikely]] {
+      listed_[page % kPages] = page;
+      pages_->push_back(address % kAddressLimit);
+    }
+  }
+
+  /// Shards find the pages of a range themselves.
+  void noteRange(std::uint64_t address, std::uint64_t bytes, Stamp stamp) {
+    const std::uint64_t last = (address + std::min(bytes, kWords * 8) - 1) / 8;
+    for (std::uint64_t word = address / 8; word <= last; ++word) stamps_[word % kWords] = stamp;
+  }
+
+  /// Addresses share their slots, so this may be false in error. That costs only time.
+  [[nodiscard]] bool unchangedSince(std::uint64_t address, Stamp time) const {
+    return stamps_[address / 8 % kWords] < time;
+  }
+
+private:
+  static constexpr std::uint64_t kWords = 1024;
+  static constexpr std::uint64_t kPages = 1024;
+  static constexpr std::uint64_t kNoPage = ~std::uint64_t{0};
+
+  std::array<Stamp, kWords> stamps_{};
+  std::array<std::uint64_t, kPages> listed_{};
+  std::vector<std::uint64_t>* pages_ = nullptr;
+};
+
+} // namespace dp

@@ -1,0 +1,59 @@
+#include "parallel-analysis/stage_scheduler.h"
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+namespace dp {
+
+void StageScheduler::run() {
+  const auto threads = static_cast<unsigned>(present_.size());
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+  tbb::task_arena(static_cast<int>(threads)).execute([&] {
+    tbb::parallel_for(0U, threads, [&](unsigned thread) { serve(thread); }, tbb::simple_partitioner());
+  });
+}
+
+/// Later stages come first, since they free a batch for the first.
+StageScheduler::Stage* StageScheduler::choose(unsigned thread) {
+  for (std::size_t index = stages_.size(); index-- > 0;) {
+    Stage& stage = stages_[index];
+    const bool hasInput = index > 0 ? stage.done < stages_[index - 1].done
+                                    : !ended_ && stage.done < stages_.back().done + inFlight_;
+    const bool mine = !stage.home || *stage.home == thread || !present_[*stage.home];
+    if (hasInput && mine && !stage.busy) return &stage;
+  }
+  return nullptr;
+}
+
+void StageScheduler::serve(unsigned thread) {
+  std::unique_lock lock(mutex_);
+  present_[thread] = true;
+  while (!finished()) {
+    Stage* stage = choose(thread);
+    if (stage == nullptr) {
+      changed_.wait(lock);
+      continue;
+    }
+    stage->busy = true;
+    lock.unlock();
+    bool made = false;
+    try {
+      made = stage->work(stage->done);
+    } catch (...) {
+      lock.lock();
+      failed_ = true;
+      changed_.notify_all();
+      throw;
+    }
+    lock.lock();
+    stage->busy = false;
+    if (made)
+      ++stage->done;
+    else
+      ended_ = true;
+    changed_.notify_all();
+  }
+}
+
+} // namespace dp
