@@ -1,0 +1,6 @@
+find_package(benchmark REQUIRED)
+add_executable(hot-paths hot_paths.cpp)
+target_link_libraries(hot-paths PRIVATE parallel-analysis benchmark::benchmark_main)
+
+# Only that the cases still run: speed is never a test.
+add_test(NAME benchmarks.hot_paths COMMAND hot-paths --benchmark_min_time=0)

@@ -52,8 +52,8 @@ void showProgress(const Analyser& analyser, const std::future<Run>& analysis) {
 
 } // namespace
 
-ProfiledProcess profileProcess(const Command& command, unsigned jobs) {
-  Analyser analyser(jobs);
+ProfiledProcess profileProcess(const Command& command, unsigned jobs, bool everyIteration) {
+  Analyser analyser(jobs, everyIteration);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   passSignalsOn();
   const pid_t program = gProgram = spawn(command);

@@ -11,6 +11,6 @@ struct ProfiledProcess {
 };
 
 /// Runs the command to its end while `jobs` threads analyse it, with progress on a terminal.
-ProfiledProcess profileProcess(const Command& command, unsigned jobs);
+ProfiledProcess profileProcess(const Command& command, unsigned jobs, bool everyIteration);
 
 } // namespace dp::cli

@@ -27,7 +27,7 @@ int run(const RunOptions& options) {
   command.front() = findProgram(typed.front());
   prepareRunStore();
 
-  ProfiledProcess process = profileProcess(command, options.jobs);
+  ProfiledProcess process = profileProcess(command, options.jobs, options.everyIteration);
   if (process.run.modules.empty())
     throw Error("{} ran no instrumented code, so there is nothing to report (it exited with status "
                 "{}). Build it with `dp-hybrid build`, or compile and link it with `dp-hybrid cc` "

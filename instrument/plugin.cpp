@@ -2,10 +2,12 @@
 #include "instrument/event_writer.h"
 #include "instrument/library_calls.h"
 #include "instrument/planner.h"
+#include "instrument/strided_loops.h"
 #include "static/debug_info.h"
 #include "static/equivalence.h"
 #include "static/module_analysis.h"
 
+#include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/PassPlugin.h>
@@ -48,7 +50,13 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     std::vector<PlannedEvent> plan;
     for (FunctionAnalysis& analysis : reverse(functions)) {
       if (eraseIfUnused(analysis.function, analyses)) continue;
-      planFunction(analysis, builder, plan);
+      std::vector<PlannedEvent> own;
+      planFunction(analysis, builder, own);
+      if (!analysis.nest.loops.empty()) {
+        analyses.invalidate(analysis.function, PreservedAnalyses::none());
+        strideLoops(analysis, analyses.getResult<AAManager>(analysis.function), builder.facts, own);
+      }
+      std::ranges::move(own, std::back_inserter(plan));
       writer.prepare(analysis.function);
     }
     planGlobals(writer.afterRegistration(), builder, plan);

@@ -180,6 +180,7 @@ enum class StepKind : std::uint8_t {
   Call,          ///< Call `subject` is about to be made.
   IndirectCall,  ///< Likewise; the word `slot` is what precedes the callee's code.
   Obstacle,      ///< Obstacle `subject` stands in the way of every running loop.
+  Repeat,        ///< Event `subject` happens word 1 times, with a base and a stride for each word.
 };
 
 /// The slot of accesses to registers, which are numbered within their frame.

@@ -37,8 +37,8 @@ struct Work {
 
 class Analyser::Pipeline {
 public:
-  explicit Pipeline(unsigned jobs)
-      : jobs_(jobs), shards_(std::min(std::bit_floor(jobs), kMaxShards)) {
+  Pipeline(unsigned jobs, bool everyIteration)
+      : everyIteration_(everyIteration), jobs_(jobs), shards_(std::min(std::bit_floor(jobs), kMaxShards)) {
     for (unsigned i = 0; i < jobs + 2; ++i) work_.emplace_back(shards_);
   }
 
@@ -84,7 +84,7 @@ private:
 
   std::shared_ptr<StreamAnalysis> newStream() {
     std::shared_ptr<StreamAnalysis> stream(
-        new StreamAnalysis{Decoder(program_, events_, control_, work_.size()), RegisterFile(program_)});
+        new StreamAnalysis{Decoder(program_, events_, control_, work_.size(), everyIteration_), RegisterFile(program_)});
     for (unsigned shard = 0; shard < shards_; ++shard)
       stream->shards.emplace_back(program_, shard, shards_);
     return stream;
@@ -122,6 +122,7 @@ private:
     for (Shard& shard : stream->shards) shard.handOver(data_);
   }
 
+  bool everyIteration_;
   unsigned jobs_;
   unsigned shards_;
   Program program_;
@@ -133,7 +134,7 @@ private:
   bool sawGarbage_ = false;
 };
 
-Analyser::Analyser(unsigned jobs) : pipeline_(std::make_unique<Pipeline>(jobs)) {}
+Analyser::Analyser(unsigned jobs, bool everyIteration) : pipeline_(std::make_unique<Pipeline>(jobs, everyIteration)) {}
 
 Analyser::~Analyser() = default;
 

@@ -9,7 +9,8 @@ namespace dp {
 /// Profiles the instrumented programs that this process starts while the analyser exists.
 class Analyser {
 public:
-  explicit Analyser(unsigned jobs);
+  /// With `everyIteration`, no iteration of a strided loop stands for another.
+  Analyser(unsigned jobs, bool everyIteration);
   ~Analyser();
 
   /// Analyses events as they come, until `programEnded` has been called and all are read. The run

@@ -15,8 +15,7 @@ enum class RecordKind : std::uint8_t {
   Write,
   Modify, ///< A read and then a write, by one site.
   LoopEnd,
-  ReadRange,
-  WriteRange,
+  Range, ///< An access to many bytes, or to a strided row of elements.
   Clear,
   Free,
 };
@@ -55,7 +54,8 @@ static_assert(sizeof(Record) == 24);
 struct Range {
   std::uint64_t address;
   std::uint64_t bytes;
-  ObjectId object;
+  AccessCode code; ///< Of the access; for a birth, just its object.
+  std::uint32_t stride = 0; ///< From one element to the next; 0 if all its bytes are touched.
 };
 
 struct RegisterOp {
@@ -121,6 +121,8 @@ struct Batch {
   std::vector<Invocation> invocations;
   std::vector<Iteration> iterations;
   std::vector<std::uint32_t> iterationsOfLoop; ///< By Invocation::tally.
+  /// The iterations that stand for others just like them, and for how many others.
+  std::vector<std::pair<const Iteration*, std::uint64_t>> standIns;
   std::uint32_t registerCount = 0;
   std::uint32_t inherited = 0;
   std::vector<const Iteration*> stillRunning; ///< The iterations at the batch's end, by depth.

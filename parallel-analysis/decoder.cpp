@@ -13,11 +13,16 @@ namespace {
 /// Leaves room for the batch in which it is passed.
 constexpr Stamp kLastStamp = ~Stamp{0} - (~Stamp{0} >> 4U);
 
+const AccessCode kAnyWrite(RecordKind::Write, 0);
+
+/// A shorter loop is quicker to go through than to check.
+constexpr std::uint64_t kMinSweptIterations = 8;
+
 } // namespace
 
 Decoder::Decoder(Program& program, EventTable& events, ControlObservations& seen,
-                 std::size_t batchesInFlight)
-    : program_(program), events_(events), seen_(seen), regions_(program, seen, batchesInFlight), serial_(++seen.streams) {}
+                 std::size_t batchesInFlight, bool everyIteration)
+    : program_(program), events_(events), seen_(seen), regions_(program, seen, batchesInFlight), serial_(++seen.streams), everyIteration_(everyIteration) {}
 
 void Decoder::beginBatch(Batch& batch) {
   batch_ = &batch;
@@ -64,14 +69,18 @@ void Decoder::endStream() {
   return false;
 }
 
+[[gnu::always_inline]] inline void Decoder::addRegisters(const Segment& segment, Stamp now) {
+  if (segment.firstRegisterOp == nullptr) return;
+  claimAhead(batch_->registerRunsEnd);
+  *batch_->registerRunsEnd++ = {segment.firstRegisterOp, now, regions_.iteration(),
+                                regions_.firstRegister()};
+}
+
 [[gnu::always_inline]] inline void Decoder::addAccesses(Segment& segment, const Word* words,
                                                         Stamp now) {
   Batch& batch = *batch_;
   const std::uint32_t iteration = regions_.iteration();
-  if (segment.firstRegisterOp != nullptr) {
-    claimAhead(batch.registerRunsEnd);
-    *batch.registerRunsEnd++ = {segment.firstRegisterOp, now, iteration, regions_.firstRegister()};
-  }
+  addRegisters(segment, now);
   if (segment.accesses.empty()) return;
 
   for (const auto& [slot, offset] : segment.writes)
@@ -84,7 +93,7 @@ void Decoder::endStream() {
     if ((address & op.suspectBits) != 0) [[unlikely]] {
       if (repeats(op, address, start + op.delta)) continue;
       if ((address & op.strayBits()) != 0) [[unlikely]] {
-        addAccessRange(op.code, start + op.delta, address, spanOf(op.delta));
+        addRange(RecordKind::Range, start + op.delta, {address, spanOf(op.delta), op.code});
         continue;
       }
     }
@@ -110,6 +119,14 @@ std::size_t Decoder::decode(std::span<const Word> words) {
       break;
     }
     if (pendingCall_ != nullptr) settleCall(*segment);
+    if (segment->op.kind == StepKind::Repeat) [[unlikely]] {
+      now_ = now;
+      steps_ = steps;
+      if (repeat(segment->op, next)) next += segment->words;
+      now = now_;
+      steps = steps_;
+      continue;
+    }
     for (;; ++segment) {
       if (segment->op.kind == StepKind::Iterate)
         regions_.iterate(segment->op.subject, now + segment->op.delta);
@@ -128,15 +145,57 @@ std::size_t Decoder::decode(std::span<const Word> words) {
   return std::min(next, end) - words.data();
 }
 
+bool Decoder::repeat(const Op& op, const Word* words) {
+  Segment& body = *events_.find(op.symbol);
+  const Strides strides(words);
+  const std::uint64_t count = strides.count();
+  if (repeated_ == 0 && count >= kMinSweptIterations && !everyIteration_ &&
+      strides.isSteady(body.accesses)) {
+    // The last goes by itself, since it may be the final one, which `lastprivate` is about.
+    addIteration(body, strides, 0);
+    addSteadyIterations(body, strides, 1, count - 2);
+    repeated_ = count - 1;
+  }
+  do {
+    addIteration(body, strides, repeated_++);
+  } while (repeated_ < count && !batchIsFull());
+  if (repeated_ < count) return false;
+  repeated_ = 0;
+  return true;
+}
+
+void Decoder::addIteration(Segment& body, const Strides& strides, std::uint64_t number) {
+  Word words[channel::kMaxEventWords];
+  for (std::size_t slot = 1; slot < body.words; ++slot) words[slot] = strides.wordAt(slot, number);
+  regions_.iterate(body.op.subject, now_ + body.op.delta);
+  addAccesses(body, words, now_);
+  steps_ += body.steps;
+  now_ += body.duration;
+}
+
+/// One iteration stands for them all. Outer loops cannot tell their times apart, and this loop
+/// carries only what runs from one iteration to the next through a fixed address.
+void Decoder::addSteadyIterations(Segment& body, const Strides& strides, std::uint64_t first,
+                                  std::uint64_t count) {
+  constexpr std::uint64_t kElementsPerStep = 16;
+  regions_.iterate(body.op.subject, now_ + body.op.delta);
+  regions_.standIn(count - 1);
+  addRegisters(body, now_);
+  for (const MemoryOp& op : body.accesses)
+    addRange(RecordKind::Range, now_ + op.delta, strides.rangeOf(op, first, count));
+  steps_ += body.steps + body.accesses.size() * count / kElementsPerStep;
+  now_ += body.duration * count;
+}
+
 void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   using enum StepKind;
   const Stamp stamp = now + stampOfSite(regions_.borrowedSite());
   const Word word = words[op.slot];
   switch (op.kind) {
   case ReadRange:
-  case WriteRange: return addAccessRange(op.code, stamp, word, words[op.extent]);
-  case Birth: return addRange(RecordKind::Clear, now, {word, words[op.extent], op.subject});
-  case Death: return addRange(RecordKind::Clear, now, {word, words[op.extent], 0});
+  case WriteRange: return addRange(RecordKind::Range, stamp, {word, words[op.extent], op.code});
+  case Birth: return addRange(RecordKind::Clear, now, {word, words[op.extent], {RecordKind::Write, op.subject}});
+  case Death: return addRange(RecordKind::Clear, now, {word, words[op.extent], kAnyWrite});
   case Allocate: return allocate(now, word, words[op.extent]);
   case Free: return release(op, stamp, word);
   case Reallocate: return reallocate(op, stamp, word, words[op.extent + 1], words[op.extent]);
@@ -157,7 +216,8 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   case Obstacle: return regions_.raise(op.subject);
   case Read:
   case Write:
-  case Iterate: return;
+  case Iterate:
+  case Repeat: return;
   }
 }
 
@@ -177,22 +237,15 @@ void Decoder::finishLoop(LoopId loop, Stamp now) {
     for (Record*& end : batch_->ends) *end++ = {0, now, last, {RecordKind::LoopEnd, 0}};
 }
 
-void Decoder::addAccessRange(AccessCode code, Stamp stamp, std::uint64_t address,
-                             std::uint64_t bytes) {
-  const Range range{address, bytes, code.subject()};
-  if (code.kind() != RecordKind::Write)
-    addRange(RecordKind::ReadRange, stamp, range, code.readsBound());
-  if (code.kind() != RecordKind::Read) addRange(RecordKind::WriteRange, stamp, range);
-}
-
-void Decoder::addRange(RecordKind kind, Stamp stamp, Range range, bool bound) {
+void Decoder::addRange(RecordKind kind, Stamp stamp, Range range) {
   const std::uint64_t address = range.address;
   if (address == 0 || address >= kAddressLimit || range.bytes == 0) return;
   range.bytes = std::min(range.bytes, kAddressLimit - address);
   const Record record{address, stamp, regions_.iteration(),
-                      {kind, static_cast<std::uint32_t>(batch_->ranges.size()), bound}};
-  if (kind != RecordKind::ReadRange) writes_.noteRange(address, range.bytes, stamp);
-  if (kind == RecordKind::WriteRange || kind == RecordKind::Free)
+                      {kind, static_cast<std::uint32_t>(batch_->ranges.size())}};
+  const bool writes = range.code.kind() != RecordKind::Read;
+  if (writes) writes_.noteRange(address, range.bytes, stamp);
+  if (writes && kind != RecordKind::Clear)
     batch_->writtenRanges.push_back(batch_->ranges.size());
   batch_->ranges.push_back(range);
   const std::uint64_t shards = batch_->ends.size();
@@ -205,24 +258,24 @@ void Decoder::addRange(RecordKind kind, Stamp stamp, Range range, bool bound) {
 void Decoder::allocate(Stamp now, std::uint64_t address, std::uint64_t bytes) {
   if (address == 0) return;
   blockSizes_[address] = bytes;
-  addRange(RecordKind::Clear, now, {address, bytes, 0});
+  addRange(RecordKind::Clear, now, {address, bytes, kAnyWrite});
 }
 
 void Decoder::release(const Op& op, Stamp stamp, std::uint64_t address) {
   if (address == 0) return;
   const auto block = blockSizes_.extract(address);
   if (block.empty()) return regions_.raise(op.subject);
-  addRange(RecordKind::Free, stamp, {address, block.mapped(), 0});
+  addRange(RecordKind::Free, stamp, {address, block.mapped(), kAnyWrite});
 }
 
 void Decoder::reallocate(const Op& op, Stamp stamp, std::uint64_t from, std::uint64_t to, std::uint64_t bytes) {
   if (to == 0 && bytes != 0) return;
   const auto block = blockSizes_.find(from);
   const std::uint64_t kept = block == blockSizes_.end() ? 0 : std::min(block->second, bytes);
-  addRange(RecordKind::ReadRange, stamp, {from, kept, 0});
+  addRange(RecordKind::Range, stamp, {from, kept, {RecordKind::Read, 0}});
   release(op, stamp, from);
   allocate(stamp, to, bytes);
-  addRange(RecordKind::WriteRange, stamp, {to, kept, 0});
+  addRange(RecordKind::Range, stamp, {to, kept, kAnyWrite});
 }
 
 } // namespace dp

@@ -5,13 +5,14 @@
 #include "parallel-analysis/event_table.h"
 #include "parallel-analysis/recent_writes.h"
 #include "parallel-analysis/region_stack.h"
+#include "parallel-analysis/strides.h"
 
 namespace dp {
 
 class Decoder {
 public:
   Decoder(Program& program, EventTable& events, ControlObservations& seen,
-          std::size_t batchesInFlight);
+          std::size_t batchesInFlight, bool everyIteration);
 
   void beginBatch(Batch& batch);
   /// Decodes whole events until the batch is full, and returns how many words they took.
@@ -28,9 +29,14 @@ private:
   void execute(const Op& op, const channel::Word* words, Stamp now);
   void settleCall(const Segment& next);
   bool repeats(MemoryOp& op, std::uint64_t address, Stamp stamp);
+  void addRegisters(const Segment& segment, Stamp now);
   void addAccesses(Segment& segment, const channel::Word* words, Stamp now);
-  void addAccessRange(AccessCode code, Stamp stamp, std::uint64_t address, std::uint64_t bytes);
-  void addRange(RecordKind kind, Stamp stamp, Range range, bool bound = false);
+  /// Returns false if the batch has filled before the event's end.
+  bool repeat(const Op& op, const channel::Word* words);
+  void addIteration(Segment& body, const Strides& strides, std::uint64_t number);
+  void addSteadyIterations(Segment& body, const Strides& strides, std::uint64_t first,
+                           std::uint64_t count);
+  void addRange(RecordKind kind, Stamp stamp, Range range);
   void finishLoop(LoopId loop, Stamp now);
   void allocate(Stamp now, std::uint64_t address, std::uint64_t bytes);
   void release(const Op& op, Stamp stamp, std::uint64_t address);
@@ -51,6 +57,8 @@ private:
   const Op* pendingCall_ = nullptr;
   SiteId callSite_ = 0;
   std::unordered_map<std::uint64_t, std::uint64_t> blockSizes_;
+  bool everyIteration_;
+  std::uint64_t repeated_ = 0; ///< How far a strided event has got, if it spans batches.
   bool sawGarbage_ = false;
   RecentWrites writes_;
 };

@@ -19,6 +19,11 @@ public:
   /// 0 for none, a stamp for one, or the address of a node with the lowest bit set.
   using Stack = std::uint64_t;
 
+  /// Equals no stack that a cell can hold.
+  static constexpr Stack kUnlikeAny = 1;
+
+  /// Whether the stack may be copied as a plain word.
+  static bool isInline(Stack stack) { return !isNode(stack); }
   static Stamp top(Stack stack) { return isNode(stack) ? nodeOf(stack).top : stack; }
 
   static Stamp belowTop(Stack stack) { return isNode(stack) ? top(nodeOf(stack).rest) : 0; }
@@ -82,6 +87,8 @@ struct Cell {
   Stamp write; ///< Its span code is the cell's.
   Stamp read;
   EarlierReads::Stack earlier;
+
+  bool operator==(const Cell&) const = default;
 };
 
 } // namespace dp

@@ -134,6 +134,7 @@ Op EventTable::link(const Step& step, LinkedModule& module) {
   case Enter:
   case Resume: op.subject += module.firstFunction; break;
   case Obstacle: op.subject += module.firstObstacle; break;
+  case Repeat: op.symbol = module.firstEvent + step.subject; break;
   case Death:
   case Allocate:
   case Leave:

@@ -38,7 +38,7 @@ struct Op {
   std::uint8_t extent = 0;
   std::uint32_t subject = 0; ///< For a call or a free, the obstacle.
   AccessCode code;
-  std::uint64_t symbol = 0;
+  std::uint64_t symbol = 0; ///< A callee's; for a Repeat, the id of its event.
 };
 
 /// One Op, and the accesses up to the next. An event is an array of these.

@@ -29,13 +29,17 @@ public:
 
   /// Shards find the pages of a range themselves.
   void noteRange(std::uint64_t address, std::uint64_t bytes, Stamp stamp) {
-    const std::uint64_t last = (address + std::min(bytes, kWords * 8) - 1) / 8;
-    for (std::uint64_t word = address / 8; word <= last; ++word) stamps_[word % kWords] = stamp;
+    if (bytes > kWords) {
+      lastLongRange_ = stamp;
+      return;
+    }
+    for (std::uint64_t word = address / 8; word <= (address + bytes - 1) / 8; ++word)
+      stamps_[word % kWords] = stamp;
   }
 
   /// Addresses share their slots, so this may be false in error. That costs only time.
   [[nodiscard]] bool unchangedSince(std::uint64_t address, Stamp time) const {
-    return stamps_[address / 8 % kWords] < time;
+    return stamps_[address / 8 % kWords] < time && lastLongRange_ < time;
   }
 
 private:
@@ -43,6 +47,7 @@ private:
   static constexpr std::uint64_t kPages = 1024;
   static constexpr std::uint64_t kNoPage = ~std::uint64_t{0};
 
+  Stamp lastLongRange_ = 0;
   std::array<Stamp, kWords> stamps_{};
   std::array<std::uint64_t, kPages> listed_{};
   std::vector<std::uint64_t>* pages_ = nullptr;

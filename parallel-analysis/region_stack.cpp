@@ -18,6 +18,7 @@ void RegionStack::beginBatch(Batch& batch) {
   const std::size_t room = batch.inherited + Batch::kIterations + Batch::kSlack;
   growTo(batch.invocations, room);
   growTo(batch.iterations, room);
+  batch.standIns.clear();
   batch.iterationsOfLoop.clear();
   batch.iterationsOfLoop.reserve(room);
   batch.invocations.front() = {.lasting = batch.invocations.data()};
@@ -90,6 +91,7 @@ void RegionStack::invoke(LoopId loop, Stamp now) {
   Level& level = *top_;
   level.start = level.loopStart = now;
   level.firstLogIndex = level.log.count;
+  level.skipped = 0;
   level.loop = loop;
   level.depth = depth;
   level.frame = frameCount_;
@@ -110,7 +112,7 @@ void RegionStack::grow(Level& level) {
 inline LoopCounts& RegionStack::pop(Stamp now, unsigned uncounted) {
   const Level& level = *top_--;
   level.invocation->end = now;
-  const std::uint64_t iterations = level.log.count - level.firstLogIndex - uncounted;
+  const std::uint64_t iterations = level.log.count - level.firstLogIndex + level.skipped - uncounted;
   LoopCounts& counts = seen_.loops[level.loop];
   ++counts.invocations;
   counts.iterations += iterations;

@@ -25,6 +25,11 @@ public:
   void endBatch(Stamp now);
 
   void iterate(LoopId loop, Stamp now);
+  /// The current iteration stands for this many more.
+  void standIn(std::uint64_t others) {
+    top_->skipped += others;
+    batch_->standIns.emplace_back(top_->iteration, others);
+  }
   /// Ends the loop because its condition failed.
   Audience finish(LoopId loop, Stamp now);
   /// Ends all but the function's outermost `depth` loops.
@@ -64,6 +69,7 @@ private:
     /// The log outlives the level, and takes the iterations of every loop at this depth.
     Log log;
     std::uint64_t firstLogIndex = 0;
+    std::uint64_t skipped = 0; ///< Iterations that are not in the log.
     Iteration* iteration = nullptr;
     LoopId loop = kNone;
     std::uint32_t depth = 0;

@@ -82,6 +82,11 @@ public:
     return pages == nullptr ? nullptr : pages + address % kTableBytes / kPageBytes;
   }
 
+  [[nodiscard]] CellRef findCell(std::uint64_t address) const {
+    const Page* page = findPage(address);
+    return page == nullptr ? CellRef() : page->planes[address % 8].at(address);
+  }
+
   [[nodiscard]] bool holds(std::uint64_t address) const {
     return ((address >> kPageBits) & (shards_ - 1)) == shard_;
   }

@@ -30,6 +30,9 @@ private:
   void lookUp(const Record* records, CellRef* cells) const;
   /// Returns true if cells have moved.
   bool consumeRare(const Record& record);
+  bool consumeRange(const Record& record);
+  void accessElement(const Record& record);
+  void sweep(Record record, const Range& range);
   void accessCells(Page& page, Record record, std::uint64_t end);
 
   unsigned index_;

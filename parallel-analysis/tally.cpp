@@ -34,6 +34,10 @@ void Tally::count(const Batch& batch, DataObservations& seen) {
   for (const Iteration* iteration : batch.stillRunning)
     if (iteration >= &batch.iterations[batch.inherited]) addSpanning(*iteration);
 
+  for (auto& ofLoop : standIns_) ofLoop.clear();
+  for (const auto& standIn : batch.standIns)
+    growTo(standIns_, standIn.first->invocation->tally).push_back(standIn);
+
   for (const HitRows::Active& active : batch.hits.active()) {
     const HitRow row = active.row;
     HitCounts& counts = growTo(seen.hits, active.dependence);
@@ -41,6 +45,11 @@ void Tally::count(const Batch& batch, DataObservations& seen) {
     for (const std::uint64_t* near = row.words(); near != row.words() + words; near += 2) {
       counts.iterations += std::popcount(near[0] | near[1]);
       counts.nearIterations += std::popcount(near[0]);
+    }
+    for (const auto& [iteration, others] : growTo(standIns_, active.tally)) {
+      if (!row.hasHit(*iteration)) continue;
+      counts.iterations += others;
+      counts.nearIterations += others;
     }
     const std::vector<const Iteration*>& spanning = spanning_[active.tally];
     if (spanning.empty()) continue;

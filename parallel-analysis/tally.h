@@ -19,6 +19,7 @@ private:
   std::vector<Counted> counted_; ///< By dependence.
   /// For each loop of the batch, its iterations that began before it or end after it, in order.
   std::vector<std::vector<const Iteration*>> spanning_;
+  std::vector<decltype(Batch::standIns)> standIns_; ///< Likewise by loop.
   std::vector<Stamp> scratch_;
 };
 
