@@ -59,7 +59,7 @@ void Decoder::endStream() {
   Repetition& last = op.repetition;
   // Reading again what the running loop has not written tells nothing new.
   const Stamp loopStart = regions_.loopStart();
-  if (address == last.address && op.code.kind() == RecordKind::Read && last.recorded >= loopStart && last.stream == serial_ &&
+  if (address == last.address && last.recorded >= loopStart && last.stream == serial_ &&
       ((last.recorded ^ stamp) & kSiteMask) == 0 && writes_.unchangedSince(address, loopStart)) {
     last.credit = std::min(last.credit + 2, kMaxCredit);
     return true;
@@ -91,11 +91,11 @@ void Decoder::endStream() {
   for (MemoryOp& op : segment.accesses) {
     const std::uint64_t address = words[op.slot] + op.offset;
     if ((address & op.suspectBits) != 0) [[unlikely]] {
-      if (repeats(op, address, start + op.delta)) continue;
       if ((address & op.strayBits()) != 0) [[unlikely]] {
         addRange(RecordKind::Range, start + op.delta, {address, spanOf(op.delta), op.code});
         continue;
       }
+      if (repeats(op, address, start + op.delta)) continue;
     }
     Record& record = *ends[(address >> kPageBits) & shardMask]++;
     claimAhead(&record);
