@@ -32,6 +32,12 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
+# Compiles a target as one translation unit, where parsing its libraries' headers is most of the
+# cost. File-local names must then differ across its files.
+function(build_as_one_unit target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
 add_subdirectory(model)
 add_subdirectory(static)
 add_subdirectory(instrument)

@@ -14,6 +14,7 @@ add_executable(dp-hybrid
   project_files.cpp
   shims.cpp
   words.cpp)
+build_as_one_unit(dp-hybrid)
 target_link_libraries(dp-hybrid PRIVATE model CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(dp-hybrid PRIVATE
   DP_HYBRID_CLANG="${DP_HYBRID_CLANG}"

@@ -72,7 +72,7 @@ bool matches(std::string option, Patterns patterns) {
   });
 }
 
-void append(Words& words, const Words& more) {
+void appendWords(Words& words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
 }
 
@@ -117,7 +117,7 @@ Words runtimeFlags(const CompilerCall& call, const fs::path& libraries) {
   Words words{"-Xlinker", libraries / kSharedRuntime};
   std::set<fs::path> folders = instrumentedLibraryFolders(call);
   folders.insert(libraries);
-  for (const fs::path& folder : folders) append(words, {"-Xlinker", "-rpath", "-Xlinker", folder});
+  for (const fs::path& folder : folders) appendWords(words, {"-Xlinker", "-rpath", "-Xlinker", folder});
   return words;
 }
 
@@ -138,14 +138,14 @@ Words instrumentationFlags(const fs::path& libraries) {
 Words clangArguments(const CompilerCall& call, Language driver, const fs::path& libraries) {
   Words words{driver == Language::Cxx ? "--driver-mode=g++" : "--driver-mode=gcc"};
   words.insert(words.end(), kLeniency.begin(), kLeniency.end());
-  if (call.hasSource) append(words, {"-isystem", libraries / "include", contractionFlag(call)});
+  if (call.hasSource) appendWords(words, {"-isystem", libraries / "include", contractionFlag(call)});
   if (lastOption(call, "-O") == "-Ofast") words.emplace_back("-ffast-math");
   // Hand-written assembly is written for GNU as.
   if (call.hasAssembly && !call.hasSource) words.emplace_back("-fno-integrated-as");
   if (call.product == Product::Library || call.product == Product::Program)
-    append(words, runtimeFlags(call, libraries));
-  for (const Argument& argument : call.arguments) append(words, translate(argument));
-  if (call.hasSource) append(words, instrumentationFlags(libraries));
+    appendWords(words, runtimeFlags(call, libraries));
+  for (const Argument& argument : call.arguments) appendWords(words, translate(argument));
+  if (call.hasSource) appendWords(words, instrumentationFlags(libraries));
   return words;
 }
 

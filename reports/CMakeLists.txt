@@ -24,4 +24,5 @@ add_library(reports STATIC
   blockers.cpp diagnostic.cpp explanation.cpp html.cpp json.cpp phrases.cpp printable.cpp
   source_lines.cpp suggestion.cpp summary.cpp terminal.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
+build_as_one_unit(reports)
 target_link_libraries(reports PUBLIC model PRIVATE nlohmann_json::nlohmann_json)

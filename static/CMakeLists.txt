@@ -9,4 +9,5 @@ add_library(static STATIC
   source_loops.cpp spellings.cpp variables.cpp)
 target_include_directories(static SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_include_directories(static PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+build_as_one_unit(static)
 target_link_libraries(static PUBLIC model)

@@ -14,7 +14,7 @@ namespace {
 
 // One statement is all that needs to fit, and the bounds keep huge blocks linear.
 constexpr unsigned kMaxInstructionsBetween = 256;
-constexpr unsigned kMaxDepth = 12;
+constexpr unsigned kMaxExpressionDepth = 12;
 
 bool equivalentWithin(const Value& a, const Value& b, unsigned depth) {
   if (&a == &b) return true;
@@ -71,6 +71,6 @@ bool nothingWrittenBetween(const Instruction& earlier, const Instruction& later)
   return true;
 }
 
-bool equivalent(const Value& a, const Value& b) { return equivalentWithin(a, b, kMaxDepth); }
+bool equivalent(const Value& a, const Value& b) { return equivalentWithin(a, b, kMaxExpressionDepth); }
 
 } // namespace dp

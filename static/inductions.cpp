@@ -11,7 +11,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr unsigned kMaxDepth = 200;
+constexpr unsigned kMaxIncrementDepth = 200;
 
 void addTerm(Increment& sum, Value& term, std::int64_t factor) {
   const auto* constant = dyn_cast<ConstantInt>(&term);
@@ -29,7 +29,7 @@ public:
   std::optional<Increment> find(Value& to, unsigned depth = 0) {
     if (&to == &from_) return Increment{};
     auto* instruction = dyn_cast<Instruction>(&to);
-    if (instruction == nullptr || !loop_.contains(instruction) || depth > kMaxDepth)
+    if (instruction == nullptr || !loop_.contains(instruction) || depth > kMaxIncrementDepth)
       return std::nullopt;
     // The empty entry ends the search at an inner loop that changes the value.
     if (const auto [known, isNew] = known_.try_emplace(&to); !isNew) return known->second;

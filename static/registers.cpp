@@ -14,7 +14,7 @@ using namespace llvm;
 
 namespace {
 
-using enum RegisterAccess::Kind;
+using AccessKind = RegisterAccess::Kind;
 using AccessesByBlock = DenseMap<const BasicBlock*, SmallVector<RegisterAccess, 2>>;
 
 /// Looks through the one-field structs that iterators are.
@@ -25,8 +25,8 @@ Type* scalarType(const AllocaInst& variable) {
   return type;
 }
 
-void collectDirectUses(const Value& address, SmallVectorImpl<const llvm::Use*>& uses) {
-  for (const llvm::Use& use : address.uses()) {
+void collectDirectUses(const Value& address, SmallVectorImpl<const Use*>& uses) {
+  for (const Use& use : address.uses()) {
     const auto* field = dyn_cast<GetElementPtrInst>(use.getUser());
     if (field != nullptr && field->hasAllZeroIndices())
       collectDirectUses(*field, uses);
@@ -35,22 +35,22 @@ void collectDirectUses(const Value& address, SmallVectorImpl<const llvm::Use*>& 
   }
 }
 
-std::optional<RegisterAccess::Kind> wholeAccess(const llvm::Use& use, const AllocaInst& variable) {
+std::optional<AccessKind> wholeAccess(const Use& use, const AllocaInst& variable) {
   auto& user = *cast<Instruction>(use.getUser());
   const DataLayout& layout = user.getDataLayout();
   Type* type = scalarType(variable);
-  if (user.isLifetimeStartOrEnd()) return Birth;
+  if (user.isLifetimeStartOrEnd()) return AccessKind::Birth;
   if (user.isVolatile() || user.isAtomic()) return std::nullopt;
   if (isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1)) {
     if (layout.getTypeStoreSize(getLoadStoreType(&user)) != layout.getTypeStoreSize(type))
       return std::nullopt;
-    return isa<LoadInst>(user) ? Use : Assignment;
+    return isa<LoadInst>(user) ? AccessKind::Use : AccessKind::Assignment;
   }
   const auto* copy = dyn_cast<MemIntrinsic>(&user);
   const auto* length = copy != nullptr ? dyn_cast<ConstantInt>(copy->getLength()) : nullptr;
   if (length == nullptr || length->getZExtValue() != layout.getTypeAllocSize(type))
     return std::nullopt;
-  return use.getOperandNo() == 0 ? Assignment : Use;
+  return use.getOperandNo() == 0 ? AccessKind::Assignment : AccessKind::Use;
 }
 
 /// Follows a value from the starts of some blocks until it is replaced.
@@ -72,8 +72,8 @@ private:
   bool replacedIn(const AccessesByBlock& byBlock, const BasicBlock* block) {
     const auto found = byBlock.find(block);
     return found != byBlock.end() && any_of(found->second, [&](const RegisterAccess& access) {
-             if (access.kind == Use) uses.push_back(access.marker);
-             return access.kind != Use;
+             if (access.kind == AccessKind::Use) uses.push_back(access.marker);
+             return access.kind != AccessKind::Use;
            });
   }
 };
@@ -124,11 +124,11 @@ Register::assignmentsReaching(const SmallPtrSetImpl<const CallInst*>& uses) cons
   const auto lookBack = [&](const BasicBlock* block) {
     if (const RegisterAccess* last = lastIn.lookup(block); last == nullptr)
       liveOut.insert(pred_begin(block), pred_end(block));
-    else if (last->kind == Assignment)
+    else if (last->kind == AccessKind::Assignment)
       found.push_back(last->marker);
   };
   for (const RegisterAccess& access : accesses) {
-    if (access.kind != Use) lastIn[access.marker->getParent()] = &access;
+    if (access.kind != AccessKind::Use) lastIn[access.marker->getParent()] = &access;
     if (uses.contains(access.marker)) lookBack(access.marker->getParent());
   }
   for (std::size_t next = 0; next < liveOut.size(); ++next) lookBack(liveOut[next]);
@@ -146,9 +146,9 @@ bool fitsRegister(const AllocaInst& variable) {
   if (!variable.isStaticAlloca() || variable.isArrayAllocation() ||
       !scalarType(variable)->isSingleValueType())
     return false;
-  SmallVector<const llvm::Use*> uses;
+  SmallVector<const Use*> uses;
   collectDirectUses(variable, uses);
-  return all_of(uses, [&](const llvm::Use* use) { return wholeAccess(*use, variable); });
+  return all_of(uses, [&](const Use* use) { return wholeAccess(*use, variable); });
 }
 
 Register markRegister(AllocaInst& variable, const SourceLoop* scope, const LoopNest& nest,
@@ -160,13 +160,13 @@ Register markRegister(AllocaInst& variable, const SourceLoop* scope, const LoopN
   // A declaration that every path jumps over leaves no debug information.
   if (object.name.empty()) object.name = variable.getName();
 
-  SmallVector<const llvm::Use*> uses;
+  SmallVector<const Use*> uses;
   collectDirectUses(variable, uses);
   // Inserting a marker costs its block the order of its instructions, so sort first.
   DenseMap<const BasicBlock*, unsigned> blockRank;
-  for (const llvm::Use* use : reverse(uses))
+  for (const Use* use : reverse(uses))
     blockRank.try_emplace(cast<Instruction>(use->getUser())->getParent(), blockRank.size());
-  stable_sort(uses, [&](const llvm::Use* a, const llvm::Use* b) {
+  stable_sort(uses, [&](const Use* a, const Use* b) {
     const auto* x = cast<Instruction>(a->getUser());
     const auto* y = cast<Instruction>(b->getUser());
     if (x->getParent() != y->getParent())
@@ -176,15 +176,15 @@ Register markRegister(AllocaInst& variable, const SourceLoop* scope, const LoopN
 
   AccessesByBlock byBlock;
   SetVector<const SourceLoop*> assigning;
-  for (const llvm::Use* use : uses) {
+  for (const Use* use : uses) {
     auto& user = *cast<Instruction>(use->getUser());
     auto* store = dyn_cast<StoreInst>(&user);
     const RegisterAccess access{
-        wholeAccess(*use, variable).value_or(Use),
+        wholeAccess(*use, variable).value_or(AccessKind::Use),
         insertMarker(user, store != nullptr ? store->getValueOperand() : nullptr)};
     result.accesses.push_back(access);
     byBlock[user.getParent()].push_back(access);
-    if (access.kind != Assignment) continue;
+    if (access.kind != AccessKind::Assignment) continue;
     for (const SourceLoop* loop = nest.innermost(user.getParent());
          loop != nullptr && !loop->encloses(scope); loop = loop->parent)
       if (loop->natural->contains(&user)) assigning.insert(loop);

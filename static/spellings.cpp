@@ -15,7 +15,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr unsigned kMaxDepth = 24;
+constexpr unsigned kMaxPathDepth = 24;
 constexpr const char* kNameless = "(temporary)";
 
 /// An address, as an expression and a constant offset into the type that it denotes.
@@ -88,7 +88,7 @@ public:
   explicit PathFinder(const DataLayout& layout) : layout_(layout) {}
 
   Path find(const Value& address, unsigned depth = 0) const {
-    if (++depth > kMaxDepth) return {};
+    if (++depth > kMaxPathDepth) return {};
     if (const auto* element = dyn_cast<GEPOperator>(&address)) return ofElement(*element, depth);
     if (const auto* load = dyn_cast<LoadInst>(&address))
       return pointee(selectMembers(find(*load->getPointerOperand(), depth), sizeof(void*)));
@@ -212,7 +212,7 @@ Spelling Speller::spellingAtPosition(const Use& address) const {
 
 Spelling Speller::spellingOfLibraryAccess(const Use& address) {
   const Value* value = address;
-  for (unsigned depth = 0; depth < kMaxDepth; ++depth) {
+  for (unsigned depth = 0; depth < kMaxPathDepth; ++depth) {
     if (const auto found = arguments_.find(value); found != arguments_.end()) return found->second;
     if (!isa<GEPOperator, LoadInst, PHINode, CastInst>(value)) break;
     value = cast<User>(value)->getOperand(0);

@@ -2,6 +2,7 @@ add_library(report-samples STATIC samples.cpp)
 target_link_libraries(report-samples PUBLIC reports)
 
 add_executable(reports-test suggestion_test.cpp text_test.cpp)
+build_as_one_unit(reports-test)
 target_link_libraries(reports-test PRIVATE report-samples GTest::gmock GTest::gtest_main)
 gtest_discover_tests(reports-test TEST_PREFIX reports.)
 
