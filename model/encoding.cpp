@@ -1,14 +1,18 @@
-// Facts and runs as bytes: MessagePack in a checksummed zstd frame.
+// Facts and runs as bytes, in a checksummed zstd frame.
 //
-// Facts are read only by the release that wrote them, so their fields go by position, which is
-// quick. Runs must open in every later release, so theirs go by name.
+// Facts are read only by the release that wrote them, so they are a plain binary archive, which
+// is quick. Runs must open in every later release, so they are MessagePack with named fields.
 #include "model/error.h"
 #include "model/profile.h"
 
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/vector.hpp>
 #include <nlohmann/json.hpp>
 #include <zstd.h>
 
 #include <memory>
+#include <sstream>
 
 namespace dp {
 
@@ -17,18 +21,9 @@ using Json = nlohmann::json;
 template <typename T>
 concept Positional = requires(T value) { value.fields(); };
 
-// nlohmann-json finds these by their names.
-// NOLINTBEGIN(readability-identifier-naming)
-template <Positional T> void to_json(Json& json, const T& value) {
-  std::apply([&](const auto&... field) { json = Json::array({Json(field)...}); },
-             const_cast<T&>(value).fields());
+template <typename Archive, Positional T> void serialize(Archive& archive, T& value) {
+  std::apply(archive, value.fields());
 }
-
-template <Positional T> void from_json(const Json& json, T& value) {
-  std::size_t next = 0;
-  std::apply([&](auto&... field) { (json.at(next++).get_to(field), ...); }, value.fields());
-}
-// NOLINTEND(readability-identifier-naming)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, file, line, column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Obstacle, kind, subject, where)
@@ -50,8 +45,7 @@ namespace {
 constexpr int kRunFormat = 1;
 constexpr unsigned long long kMaxUnpackedBytes = 1ULL << 30U;
 
-std::string pack(const Json& json) {
-  const std::vector<std::uint8_t> plain = Json::to_msgpack(json);
+std::string pack(std::string_view plain) {
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
                                                                      ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
@@ -61,25 +55,38 @@ std::string pack(const Json& json) {
   return packed;
 }
 
-Json unpack(std::string_view packed) {
+std::string unpack(std::string_view packed) {
   const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
   if (size > kMaxUnpackedBytes) throw Error("it was not written by dp-hybrid");
-  std::vector<std::uint8_t> plain(size);
+  std::string plain(size, '\0');
   const auto result = ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size());
   if (ZSTD_isError(result) != 0) throw Error("it is damaged ({})", ZSTD_getErrorName(result));
-  return Json::from_msgpack(plain);
+  return plain;
 }
 
 } // namespace
 
-std::string encodeFacts(const ModuleFacts& facts) { return pack(facts); }
+std::string encodeFacts(const ModuleFacts& facts) {
+  std::ostringstream plain;
+  cereal::BinaryOutputArchive{plain}(facts);
+  return pack(plain.view());
+}
 
-ModuleFacts decodeFacts(std::string_view bytes) { return unpack(bytes).get<ModuleFacts>(); }
+ModuleFacts decodeFacts(std::string_view bytes) {
+  std::istringstream plain(unpack(bytes));
+  ModuleFacts facts;
+  cereal::BinaryInputArchive{plain}(facts);
+  return facts;
+}
 
-std::string encodeRun(const Run& run) { return pack({{"format", kRunFormat}, {"run", run}}); }
+std::string encodeRun(const Run& run) {
+  std::string plain;
+  Json::to_msgpack({{"format", kRunFormat}, {"run", run}}, plain);
+  return pack(plain);
+}
 
 Run decodeRun(std::string_view bytes) try {
-  const Json json = unpack(bytes);
+  const Json json = Json::from_msgpack(unpack(bytes));
   const int format = json.at("format");
   if (format != kRunFormat)
     throw Error("it has format {}, and this dp-hybrid reads format {}; use a newer release", format,

@@ -20,6 +20,19 @@ bool encloses(const LinkedModule& module, Index outer, Index inner) {
   return inner != kNone;
 }
 
+std::set<std::string_view> filesNamedBy(const Profile& profile) {
+  std::set<std::string_view> files;
+  for (const LoopProfile& loop : profile.loops) {
+    files.insert(loop.where.file);
+    for (const Obstacle& obstacle : loop.obstacles) files.insert(obstacle.where.file);
+    for (const ObservedDependence& dependence : loop.dependences) {
+      files.insert({dependence.source.file, dependence.sink.file});
+      for (const Location& update : dependence.updates) files.insert(update.file);
+    }
+  }
+  return files;
+}
+
 /// The update sites that touched a byte in common, and so are reductions together or not at all.
 class UpdateGroups {
 public:
@@ -67,12 +80,13 @@ public:
     addObstacles();
     addDependences();
     Profile profile{.instructions = control_.instructions};
-    for (const LinkedModule& module : program_.modules) {
-      addLines(module, events);
-      for (const FileFacts& file : module.facts.files) profile.sourceHashes[file.path] = file.hash;
-    }
+    for (const LinkedModule& module : program_.modules) addLines(module, events);
     for (auto& [id, loop] : loops_) profile.loops.push_back(std::move(loop));
     profile.normalise();
+    const std::set<std::string_view> named = filesNamedBy(profile);
+    for (const LinkedModule& module : program_.modules)
+      for (const FileFacts& file : module.facts.files)
+        if (named.contains(file.path)) profile.sourceHashes[file.path] = file.hash;
     return profile;
   }
 
