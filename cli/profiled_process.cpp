@@ -20,14 +20,19 @@ using namespace std::chrono_literals;
 std::atomic<pid_t> gProgram;
 
 /// The program decides what a signal means, and its profile so far is kept either way. A terminal
-/// sends its signals to the program as well, so only the others are passed on.
+/// sends its signals to the program as well, so only the others are passed on. An ignored signal
+/// stays ignored, since the program would inherit a handled one as the default.
 void passSignalsOn() {
   struct sigaction action {};
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   action.sa_sigaction = [](int number, siginfo_t* info, void*) {
     if (gProgram > 0 && info->si_code != SI_KERNEL) kill(gProgram, number);
   };
-  for (const int number : {SIGINT, SIGQUIT, SIGTERM, SIGHUP}) sigaction(number, &action, nullptr);
+  for (const int number : {SIGINT, SIGQUIT, SIGTERM, SIGHUP}) {
+    struct sigaction inherited {};
+    sigaction(number, nullptr, &inherited);
+    if (inherited.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);
+  }
 }
 
 /// Orphans become this process's children, so that they still find it among their ancestors.

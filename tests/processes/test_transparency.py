@@ -61,6 +61,10 @@ class Transparency(ProcessTest):
         self.assertEqual(self.run_program().stdout, expected)
         self.assertEqual(self.call("./prog").stdout, expected)
 
+    def test_ignored_signals_stay_ignored(self) -> None:
+        self.build("int main(void) { return signal(SIGHUP, SIG_IGN) != SIG_IGN; }")
+        self.call("nohup", TOOL, "run", "--", "./prog")
+
     def test_an_uninstrumented_program_gets_advice(self) -> None:
         result = self.call("sh", "-c", '! "$0" run -- echo hello', TOOL)
         self.assertEqual(result.stdout, "hello\n")
