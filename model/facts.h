@@ -30,6 +30,13 @@ struct Place {
 
 enum class Storage : std::uint8_t { Register, Local, Global };
 
+/// What a variable's type allows a clause to do.
+enum class Copying : std::uint8_t {
+  Any,
+  OnlyIn, ///< It copies as bytes, but constructing or assigning it may run code: `firstprivate`.
+  None,
+};
+
 /// A variable.
 struct ObjectFacts {
   std::string name;
@@ -38,11 +45,13 @@ struct ObjectFacts {
   Storage storage{};
   bool aggregate = false;
   bool reducible = false;    ///< A `reduction` clause accepts its type and size.
+  bool defined = false;      ///< A global whose module tells the run where it lies.
+  Copying copying{};
   std::vector<Index> keptIn; ///< The innermost loops, or kNone, where its address is stored.
   std::vector<Index> lentIn; ///< Likewise, where its address is passed to a call that drops it.
 
   auto fields() {
-    return std::tie(name, symbol, record, storage, aggregate, reducible, keptIn, lentIn);
+    return std::tie(name, symbol, record, storage, aggregate, reducible, defined, copying, keptIn, lentIn);
   }
 };
 
@@ -130,13 +139,14 @@ struct LoopFacts {
   Index parent = kNone;
   bool canonical = false;
   bool testsFirst = false;
+  bool testCalls = false; ///< Its condition calls code that may write.
   std::vector<ObstacleFacts> obstacles;
   std::vector<ScalarFacts> scalars;
   std::vector<CandidateFacts> candidates;
 
   auto fields() {
-    return std::tie(place, lastLine, ordinal, function, parent, canonical, testsFirst, obstacles,
-                    scalars, candidates);
+    return std::tie(place, lastLine, ordinal, function, parent, canonical, testsFirst, testCalls,
+                    obstacles, scalars, candidates);
   }
 };
 

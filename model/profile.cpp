@@ -19,12 +19,16 @@ void fold(std::vector<Item>& items, Key key, Join join) {
   items = std::move(folded);
 }
 
-auto identity(const ObservedDependence& d) {
+auto identityInReports(const ObservedDependence& d) {
   // A WAR is known by its sink alone.
   const bool anySource = d.kind == DependenceKind::War;
   return std::tuple(d.kind, std::string_view(d.sink.file), d.sink.line,
                     anySource ? std::string_view() : d.source.file, anySource ? 0 : d.source.line,
-                    std::string_view(d.variable), std::string_view(d.storage));
+                    std::string_view(d.variable));
+}
+
+auto identity(const ObservedDependence& d) {
+  return std::pair(identityInReports(d), std::string_view(d.storage));
 }
 
 void joinDependences(ObservedDependence& into, const ObservedDependence& from) {
@@ -69,6 +73,14 @@ void joinLoops(LoopProfile& into, LoopProfile& from) {
 }
 
 } // namespace
+
+ObservedDependence LoopProfile::overAllStorage(const ObservedDependence& part) const {
+  ObservedDependence whole = part;
+  for (const ObservedDependence& other :
+       std::ranges::equal_range(dependences, identityInReports(part), {}, identityInReports))
+    if (&other != &part) joinDependences(whole, other);
+  return whole;
+}
 
 void Profile::add(const Profile& other) {
   instructions += other.instructions;

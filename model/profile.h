@@ -62,6 +62,9 @@ struct LoopProfile {
   std::set<Obstacle> obstacles;
   std::set<std::uint32_t> lines;
   std::set<std::uint32_t> linesRun;
+
+  /// One of `dependences`, joined with those that differ from it only in their storage.
+  [[nodiscard]] ObservedDependence overAllStorage(const ObservedDependence& part) const;
 };
 
 struct Profile {

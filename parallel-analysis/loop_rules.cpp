@@ -71,7 +71,10 @@ private:
       finding_.inductions.push_back(
           {scalar.name, scalar.step, scalar.controlsLoop, scalar.readAfterLoop});
     else if (scalar.role == Role::Reduction)
-      finding_.reductions.push_back({scalar.name, scalar.op, ReductionForm::Clause});
+      finding_.reductions.push_back({scalar.name, scalar.op,
+                                     scalar.name.find('.') == std::string::npos
+                                         ? ReductionForm::Clause
+                                         : ReductionForm::Local});
     else
       finding_.privates.push_back(
           {scalar.name, scalar.role == Role::Private ? Clause::Private : Clause::LastPrivate});
@@ -86,7 +89,7 @@ private:
 
     for (const ObservedDependence* edge : edges) {
       if (edge->update == Operator::None)
-        addDependence(*edge);
+        addDependence(loop_.overAllStorage(*edge));
       else if (byNameAlone && storage->soleUpdate == edge->update)
         addReduction(*edge, ReductionForm::Clause);
       else
@@ -120,6 +123,7 @@ private:
   }
 
   void addDependence(const ObservedDependence& edge) {
+    if (!reported_.emplace(edge.kind, edge.variable, edge.source, edge.sink).second) return;
     finding_.dependences.push_back({edge.kind, edge.variable, edge.source, edge.sink,
                                     share(edge.iterations, loop_.iterations),
                                     share(edge.nearIterations, loop_.iterations), edge.minDistance,
@@ -140,6 +144,7 @@ private:
 
   const LoopProfile& loop_;
   LoopFinding finding_;
+  std::set<std::tuple<DependenceKind, std::string, Location, Location>> reported_;
 };
 
 } // namespace

@@ -116,10 +116,12 @@ private:
       const CandidateFacts& candidate = loop->candidates[number];
       const ObjectFacts& object = module.objects[candidate.object];
       if (object.name.empty()) continue;
-      profile.storage[object.name] = {object.aggregate,
-                                      object.reducible ? candidate.soleUpdate : Operator::None,
-                                      candidate.counter, candidate.induction,
-                                      evidenceFor(id, number)};
+      const auto [entry, isNew] = profile.storage.try_emplace(
+          object.name,
+          NamedStorage{object.aggregate, object.reducible ? candidate.soleUpdate : Operator::None,
+                       candidate.counter, candidate.induction, evidenceFor(id, number)});
+      // A clause could reach only one of two variables with the same name.
+      if (!isNew) entry->second.evidence |= kOutOfReach;
     }
     return profile;
   }
@@ -144,6 +146,27 @@ private:
     if ((kept && control_.ranUnknownCode) || (visible && conditions_.concurrent) ||
         (declarations.front()->storage != Storage::Register && !conditions_.complete))
       evidence |= kUnseenReaders;
+    return evidence | evidenceOfDeclarations(object, evidence);
+  }
+
+  /// What the variable's type and definition add to the evidence of the run.
+  [[nodiscard]] std::uint16_t evidenceOfDeclarations(ObjectId object, std::uint16_t seen) const {
+    const auto& declarations = program_.objects[object];
+    Copying copying = Copying::Any;
+    bool defined = false;
+    bool escapes = false;
+    for (const Linked<ObjectFacts>& declared : declarations) {
+      copying = std::max(copying, declared->copying);
+      defined |= declared->defined;
+      escapes |= !declared->keptIn.empty() || !declared->lentIn.empty();
+    }
+    // Pointers to a global are recognised only once its module has announced it, in that thread.
+    const bool global = declarations.front()->storage == Storage::Global;
+    std::uint16_t evidence = global && escapes && conditions_.concurrent ? kThroughPointer : 0;
+    if (global && !defined) evidence |= kOutOfReach;
+    if (copying == Copying::OnlyIn) evidence |= kReadsInput;
+    if (copying == Copying::None || (copying == Copying::OnlyIn && (seen & kFinalValueRead) != 0))
+      evidence |= kOutOfReach;
     return evidence;
   }
 
@@ -183,8 +206,27 @@ private:
     }
   }
 
-  /// Each link becomes an entry, and `normalise` joins those of one dependence.
+  static DependenceKey inAnyStorage(DependenceKey key) {
+    key.candidate = kNone;
+    return key;
+  }
+
+  /// The names of the variables that each dependence runs through; empty for all other storage.
+  [[nodiscard]] std::map<DependenceKey, std::set<std::string>> storageOfDependences() const {
+    std::map<DependenceKey, std::set<std::string>> names;
+    for (const DependenceKey& key : program_.dependences) {
+      const LinkedLoop& loop = program_.loops[key.loop];
+      const Index object = key.candidate == kNone
+                               ? kNone
+                               : loop->candidates[key.candidate - loop.firstCandidate].object;
+      names[inAnyStorage(key)].insert(object == kNone ? "" : loop.module->facts.objects[object].name);
+    }
+    return names;
+  }
+
+  /// Each link becomes an entry for each storage, and `normalise` joins those of one dependence.
   void addDependences() {
+    const auto storage = storageOfDependences();
     UpdateGroups groups(program_, data_);
     std::vector<HitCounts> uncounted = data_.hits;
     // Each shard has a witness of its own for a WAR. The earliest is the same for any sharding.
@@ -194,7 +236,6 @@ private:
     for (const Link& link : data_.links) {
       const bool stands = link.witnessed == earliest[link.dependence];
       const DependenceKey& key = program_.dependences[link.dependence];
-      const LinkedLoop& loop = program_.loops[key.loop];
       const Linked<SiteFacts>& source = program_.sites[link.source];
       const Linked<SiteFacts>& sink = program_.sites[link.sink];
       LoopProfile& profile = loops_.at(key.loop);
@@ -214,12 +255,12 @@ private:
           .minDistance = stands ? link.minDistance : ~0U,
           .maxDistance = key.kind == DependenceKind::War ? link.minDistance : link.maxDistance,
           .overwritesInput = link.overwritesInput};
-      if (key.candidate != kNone)
-        dependence.storage =
-            loop.module->facts.objects[loop->candidates[key.candidate - loop.firstCandidate].object]
-                .name;
       addUpdates(dependence, groups.pureGroup(key.kind == DependenceKind::War ? link.sink : link.source, link.sink, key.loop), key.loop);
-      profile.dependences.push_back(std::move(dependence));
+      for (const std::string& name : storage.at(inAnyStorage(key))) {
+        dependence.storage = name;
+        profile.dependences.push_back(dependence);
+        dependence.iterations = dependence.nearIterations = 0;
+      }
     }
   }
 
@@ -230,6 +271,11 @@ private:
       const Linked<SiteFacts>& site = program_.sites[member];
       const bool own = site.module == loop.module && site->function == loop->function && !site->inlined;
       if (own && (site->place.line < loop->place.line || site->place.line > loop->lastLine)) continue;
+      // The condition may be what runs the update, and no pragma keeps how often that is evaluated.
+      if (loop->testCalls && !own) {
+        dependence.update = Operator::None;
+        return;
+      }
       dependence.update = site->update;
       dependence.updates.insert(locate(site));
       dependence.fixedAddress &=

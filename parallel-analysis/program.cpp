@@ -150,7 +150,17 @@ DependenceId Program::dependenceId(DependenceKind kind, LoopId loop, SiteId sour
                     lineOf(sites[sink]),
                     variableName(sites[sink], loops[loop], object)};
   const auto [entry, isNew] = dependenceIds_.try_emplace(key, dependences.size());
-  if (isNew) dependences.push_back(std::move(key));
+  if (!isNew) return entry->second;
+  dependences.push_back(key);
+
+  // Keys that differ only in their storage share an id, so that an iteration counts once.
+  const auto shareWith = [&](CandidateId other) {
+    key.candidate = other;
+    if (const auto twin = dependenceIds_.find(key); twin != dependenceIds_.end())
+      entry->second = std::min(entry->second, twin->second);
+  };
+  shareWith(kNone);
+  for (const auto& other : loops[loop].candidates) shareWith(other.second);
   return entry->second;
 }
 
