@@ -2,6 +2,7 @@
 
 #include "model/channel.h"
 #include "static/debug_info.h"
+#include "static/errno_reads.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
@@ -106,7 +107,8 @@ Index SiteMaker::site(const Instruction& instruction, const Spelling& spelling) 
                  .fixedIn = role.fixedIn};
   if (role.update != Operator::None) {
     const Type* type = getLoadStoreType(const_cast<Instruction*>(&instruction));
-    site.updateType = Log2_32_Ceil(type->getScalarSizeInBits()) * 2 + (type->isIntegerTy() ? 1 : 0);
+    site.updateType = Log2_32_Ceil(type->getScalarSizeInBits()) * 4 +
+                      (type->isIntegerTy() ? 2 : 0) + (role.unsignedOrder ? 1 : 0);
   }
   return builder_.add(site);
 }
@@ -131,8 +133,7 @@ bool SiteMaker::needsEvents(const Value& address) const {
   if (const auto* local = dyn_cast<AllocaInst>(storage))
     return analysis_.locals.contains(const_cast<AllocaInst*>(local));
   if (const auto* global = dyn_cast<GlobalVariable>(storage)) return !global->isConstant();
-  const auto* call = dyn_cast<CallBase>(storage);
-  return call == nullptr || call->getCalledOperand()->getName() != "__errno_location";
+  return !isErrno(*storage);
 }
 
 } // namespace dp

@@ -7,6 +7,7 @@
 #include "model/files.h"
 #include "static/debug_info.h"
 #include "static/equivalence.h"
+#include "static/module_analysis.h"
 #include "static/spellings.h"
 #include "static/variables.h"
 
@@ -41,6 +42,13 @@ bool isInert(const IntrinsicInst& intrinsic) {
                        Intrinsic::vastart, Intrinsic::vaend, Intrinsic::vacopy, Intrinsic::trap,
                        Intrinsic::ubsantrap, Intrinsic::debugtrap, Intrinsic::eh_typeid_for},
                       intrinsic.getIntrinsicID());
+}
+
+/// The callee is certain to announce itself, and has sites of its own.
+bool reachesOwnCode(const CallBase& call) {
+  const Function* callee = call.getCalledFunction();
+  return callee != nullptr && callee->isDSOLocal() && !callee->isWeakForLinker() &&
+         canInstrument(*callee) && !isLibraryCode(*callee);
 }
 
 class FunctionPlanner {
@@ -82,7 +90,10 @@ private:
 
     const BasicBlock* only = block.getUniquePredecessor();
     const SourceLoop* left = only != nullptr ? nest_.innermost(only) : nullptr;
-    if (left != nullptr && left->finish() == &block) path_.add(StepKind::Finish, left->id);
+    if (left != nullptr && left->finish() == &block)
+      path_.add(StepKind::Finish, left->id);
+    else if (left != nullptr && !block.isEHPad() && only->getSingleSuccessor() == nullptr)
+      finishEarly(left, loop);
     if (block.isEHPad() || any_of(predecessors(&block), [&](const BasicBlock* from) {
           return from->getSingleSuccessor() == nullptr && leavesLoop(*from, block);
         }))
@@ -128,12 +139,28 @@ private:
     return loop != nullptr && !nest_.contains(*loop, &to);
   }
 
+  /// Only a loop that finishes is watched for later reads of what it wrote. So one with candidates
+  /// for a clause ends at a `break` as if its condition had failed next.
+  void finishEarly(const SourceLoop* from, const SourceLoop* to) {
+    for (const SourceLoop* loop = from; loop != nullptr && !loop->encloses(to); loop = loop->parent) {
+      const LoopFacts& facts = builder_.facts.loops[loop->id];
+      if (facts.candidates.empty() ||
+          std::ranges::count(facts.obstacles, ObstacleKind::EarlyExit, &ObstacleFacts::kind) == 0)
+        continue;
+      if (loop != from) path_.add(StepKind::Leave, loop->depth);
+      if (facts.testsFirst) path_.add(StepKind::Iterate, loop->id);
+      path_.add(StepKind::Finish, loop->id);
+    }
+  }
+
   void leaveBlock(BasicBlock& block) {
     Instruction& jump = *block.getTerminator();
     if (isa<InvokeInst>(jump)) return; // Its path has been handed on.
-    if (const BasicBlock* next = block.getSingleSuccessor(); next && leavesLoop(block, *next))
+    if (const BasicBlock* next = block.getSingleSuccessor(); next && leavesLoop(block, *next)) {
+      finishEarly(nest_.innermost(&block), nest_.innermost(next));
       path_.add(StepKind::Leave,
                 depthOf(commonLoop(nest_.innermost(&block), nest_.innermost(next))));
+    }
     const unsigned ways = jump.getNumSuccessors();
     const bool handsOn =
         (ways == 1 || (ways > 1 && ways <= kMaxBranchesSharingPath && path_.isShort())) &&
@@ -172,6 +199,7 @@ private:
 
   void addReturn(Instruction& at) {
     path_.countInstruction();
+    finishEarly(nest_.innermost(at.getParent()), nullptr);
     addUnmarked(StepKind::Death, nullptr, at);
     path_.add(StepKind::Return, kNone);
   }
@@ -219,6 +247,8 @@ private:
       const Spelling* spelling = builder_.spellingOf(address);
       addObstacle(ObstacleKind::Synchronises, spelling != nullptr ? spelling->variable : "", access);
     }
+    if (analysis_.roles.lookup(&access).readsOldErrno)
+      addObstacle(ObstacleKind::ThreadLocal, "errno", access);
     Value& extent =
         bytesOf(isa<LoadInst, StoreInst>(access) ? getLoadStoreType(&access)
                                                  : access.getOperand(1)->getType(),
@@ -278,6 +308,7 @@ private:
       if (call.isByValArgument(argument->getOperandNo()))
         addAccess(false, *argument, bytesOf(call.getParamByValType(argument->getOperandNo()), call));
     if (call.isMustTailCall()) addReturn(call);
+    if (reachesOwnCode(call)) return;
 
     Value* target = call.getCalledOperand();
     const bool direct = isa<GlobalValue>(target);
@@ -330,11 +361,11 @@ void planFunction(FunctionAnalysis& analysis, FactsBuilder& builder,
 void planGlobals(Instruction& before, FactsBuilder& builder, std::vector<PlannedEvent>& plan) {
   EventPath path;
   for (GlobalVariable& global : before.getModule()->globals()) {
-    if (global.isDeclarationForLinker() || variableOf(global) == nullptr) continue;
     const Index object = builder.objectOf(global);
     if (object == kNone) continue;
     const ObjectFacts& facts = builder.facts.objects[object];
-    if (facts.symbol.empty() && facts.keptIn.empty() && facts.lentIn.empty()) continue;
+    if (!facts.defined || (facts.symbol.empty() && facts.keptIn.empty() && facts.lentIn.empty()))
+      continue;
     path.addRange(StepKind::Birth, object, global, bytesOf(global.getValueType(), before));
     if (path.isFull()) path.flush(before, builder.facts, plan);
   }

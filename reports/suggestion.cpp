@@ -58,12 +58,12 @@ private:
 
   void addCountedFor(const Induction* counter) {
     rewrites_.push_back(fmt::format(
-        "Rewrite the loop as a counted `for` over {} that runs the same iterations, with its bound "
-        "computed before the loop.{}",
+        "Rewrite the loop as a counted `for` over {} that runs the same iterations, with its start "
+        "and bound computed before the loop.{}",
         counter != nullptr ? code(counter->variable) : "a new counter",
         loop_.inductions.size() > (counter != nullptr ? 1 : 0)
             ? " Initialise the other variables before the loop, and step them in the body."
-            : ""));
+            : " If its header does anything else, do that before the loop or in the body."));
   }
 
   void addClosedForm(const Induction& induction) {

@@ -69,6 +69,24 @@ const DIVariable* variableOf(const Value& storage) {
   return found.empty() ? nullptr : found.front()->getVariable();
 }
 
+std::string qualifiedName(const DIVariable& variable) {
+  const DIScope* scope = variable.getScope();
+  if (const auto* global = dyn_cast<DIGlobalVariable>(&variable))
+    if (const DIDerivedType* member = global->getStaticDataMemberDeclaration())
+      scope = member->getScope();
+  std::string name = variable.getName().str();
+  for (; isa_and_nonnull<DINamespace, DICompositeType>(scope); scope = scope->getScope())
+    if (!scope->getName().empty()) name.insert(0, scope->getName().str() + "::");
+  return name;
+}
+
+Signedness signednessOf(const DIType* type) {
+  const auto* basic = dyn_cast_or_null<DIBasicType>(plainType(type));
+  const auto signedness = basic != nullptr ? basic->getSignedness() : std::nullopt;
+  if (!signedness) return Signedness::None;
+  return *signedness == DIBasicType::Signedness::Signed ? Signedness::Signed : Signedness::Unsigned;
+}
+
 const DIType* plainType(const DIType* type) {
   while (const auto* derived = dyn_cast_or_null<DIDerivedType>(type)) {
     if (!is_contained({dwarf::DW_TAG_typedef, dwarf::DW_TAG_const_type, dwarf::DW_TAG_volatile_type,

@@ -26,6 +26,13 @@ const llvm::DILocation* ownLocation(const llvm::Instruction& instruction);
 /// The variable that an alloca, an argument or a global holds; or null.
 const llvm::DIVariable* variableOf(const llvm::Value& storage);
 
+/// With its namespaces and classes: `config::limit`.
+std::string qualifiedName(const llvm::DIVariable& variable);
+
+/// How a type orders its values. None for all but integers.
+enum class Signedness : std::uint8_t { None, Signed, Unsigned };
+Signedness signednessOf(const llvm::DIType* type);
+
 /// The type beneath typedefs and qualifiers.
 const llvm::DIType* plainType(const llvm::DIType* type);
 

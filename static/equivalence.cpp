@@ -14,13 +14,14 @@ namespace {
 
 // One statement is all that needs to fit, and the bounds keep huge blocks linear.
 constexpr unsigned kMaxInstructionsBetween = 256;
-constexpr unsigned kMaxExpressionDepth = 12;
+constexpr unsigned kMaxExpressionValues = 256;
 
-bool equivalentWithin(const Value& a, const Value& b, unsigned depth) {
+bool equivalentWithin(const Value& a, const Value& b, unsigned& budget) {
   if (&a == &b) return true;
   const auto* x = dyn_cast<Instruction>(&a);
   const auto* y = dyn_cast<Instruction>(&b);
-  if (x == nullptr || y == nullptr || depth == 0 || !x->isSameOperationAs(y)) return false;
+  if (x == nullptr || y == nullptr || budget == 0 || !x->isSameOperationAs(y)) return false;
+  --budget;
   const auto* load = dyn_cast<LoadInst>(x);
   if (load != nullptr ? !load->isSimple()
                       : !isa<BinaryOperator, UnaryOperator, CastInst, GetElementPtrInst, CmpInst,
@@ -28,7 +29,7 @@ bool equivalentWithin(const Value& a, const Value& b, unsigned depth) {
                             !isPureCall(*x))
     return false;
   for (unsigned i = 0; i < x->getNumOperands(); ++i)
-    if (!equivalentWithin(*x->getOperand(i), *y->getOperand(i), depth - 1)) return false;
+    if (!equivalentWithin(*x->getOperand(i), *y->getOperand(i), budget)) return false;
   return load == nullptr || nothingWrittenBetween(*x, *y) || nothingWrittenBetween(*y, *x);
 }
 
@@ -45,6 +46,13 @@ bool isPureCall(const Instruction& instruction) {
   const auto* call = dyn_cast<CallBase>(&instruction);
   const Effects* effects = call != nullptr ? libraryEffects(*call) : nullptr;
   return effects != nullptr && effects->empty();
+}
+
+bool isReadingCall(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallBase>(&instruction);
+  const Effects* effects = call != nullptr ? libraryEffects(*call) : nullptr;
+  return effects != nullptr &&
+         all_of(*effects, [](const Effect& effect) { return effect.kind == Effect::Kind::Read; });
 }
 
 bool mayWrite(const Instruction& instruction) {
@@ -71,6 +79,9 @@ bool nothingWrittenBetween(const Instruction& earlier, const Instruction& later)
   return true;
 }
 
-bool equivalent(const Value& a, const Value& b) { return equivalentWithin(a, b, kMaxExpressionDepth); }
+bool equivalent(const Value& a, const Value& b) {
+  unsigned budget = kMaxExpressionValues;
+  return equivalentWithin(a, b, budget);
+}
 
 } // namespace dp

@@ -17,6 +17,9 @@ bool isMarker(const llvm::Value& value);
 /// A call whose result follows from its arguments, and that changes nothing but `errno`.
 bool isPureCall(const llvm::Instruction& instruction);
 
+/// A call to a library function that only reads, such as `strlen`.
+bool isReadingCall(const llvm::Instruction& instruction);
+
 /// Whether the instruction may change memory that the program can read.
 bool mayWrite(const llvm::Instruction& instruction);
 

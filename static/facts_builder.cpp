@@ -1,7 +1,7 @@
 #include "static/facts_builder.h"
 
 #include "model/files.h"
-#include "static/debug_info.h"
+#include "static/clause_names.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
@@ -37,7 +37,8 @@ ObjectFacts describe(const Value& storage, Type* type, std::uint64_t bytes) {
   object.reducible =
       (type->isIntegerTy() || type->isFloatingPointTy()) && bytes > 0 && bytes <= kMaxReductionBytes;
   if (const DIVariable* variable = variableOf(storage)) {
-    object.name = variable->getName();
+    object.name = qualifiedName(*variable);
+    object.copying = copyingOf(*variable);
     object.record = recordKey(variable->getType());
   }
   return object;
@@ -78,6 +79,8 @@ Index FactsBuilder::objectOf(Value& storage) {
     ObjectFacts object = describe(
         storage, type, type->isSized() ? global->getDataLayout().getTypeAllocSize(type) : 0);
     object.storage = Storage::Global;
+    declarations_[next] = variableOf(storage);
+    object.defined = !global->isDeclarationForLinker() && declarations_[next] != nullptr;
     if (object.name.empty()) object.name = displayName(global->getName());
     if (!global->hasLocalLinkage()) object.symbol = global->getName();
     facts.objects.push_back(std::move(object));

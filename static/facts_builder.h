@@ -1,14 +1,13 @@
 #pragma once
 
 #include "model/facts.h"
+#include "static/debug_info.h"
 
 #include <llvm/ADT/DenseMap.h>
 
 #include <map>
 
 namespace llvm {
-class DIFile;
-class DILocation;
 class Use;
 class Value;
 } // namespace llvm
@@ -21,6 +20,8 @@ struct Spelling {
   std::string record;
   bool indirect = false;
   Index object = kNone;
+  Signedness signedness{};
+  bool whole = false; ///< It names what a call or a copy is given, and not the part accessed.
 
   auto operator<=>(const Spelling&) const = default;
 };
@@ -33,6 +34,10 @@ public:
   Place placeOf(const llvm::DILocation* location);
   /// The object for an alloca, an argument passed in memory or a mutable global; else kNone.
   Index objectOf(llvm::Value& storage);
+  /// Null if the object is not a global with debug information.
+  [[nodiscard]] const llvm::DIVariable* declarationOf(Index object) const {
+    return declarations_.lookup(object);
+  }
 
   Index add(const SiteFacts& site) { return intern(sites_, facts.sites, site); }
   Index add(const UnitFacts& unit) { return intern(units_, facts.units, unit); }
@@ -53,6 +58,7 @@ private:
 
   llvm::DenseMap<const llvm::DIFile*, Index> files_;
   llvm::DenseMap<const llvm::Value*, Index> globalsAndArguments_;
+  llvm::DenseMap<Index, const llvm::DIVariable*> declarations_;
   std::map<SiteFacts, Index> sites_;
   std::map<UnitFacts, Index> units_;
   std::map<LineFacts, Index> lines_;

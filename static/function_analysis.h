@@ -1,5 +1,6 @@
 #pragma once
 
+#include "static/loop_headers.h"
 #include "static/registers.h"
 #include "static/source_loops.h"
 
@@ -12,6 +13,8 @@ struct AccessRole {
   Operator update{};
   Index fixedIn = kNone;
   bool bound = false;
+  bool unsignedOrder = false; ///< Of a minimum or maximum.
+  bool readsOldErrno = false;
 };
 
 /// A marker that becomes an event.
@@ -40,6 +43,7 @@ struct FunctionAnalysis {
   std::vector<Register> registers;
   /// The locals whose accesses need events, with their scopes. No loop can carry the others.
   llvm::MapVector<llvm::AllocaInst*, const SourceLoop*> locals;
+  std::map<const SourceLoop*, LoopHeader> headers;
   llvm::DenseMap<const SourceLoop*, std::map<Index, Naming>> namings;
   llvm::DenseMap<const llvm::Instruction*, AccessRole> roles;
   llvm::DenseMap<const llvm::Instruction*, TrackedAccess> tracked;

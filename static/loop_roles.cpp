@@ -1,6 +1,7 @@
 #include "static/loop_roles.h"
 
 #include "static/bounds.h"
+#include "static/clause_names.h"
 #include "static/debug_info.h"
 #include "static/inductions.h"
 #include "static/reductions.h"
@@ -29,23 +30,64 @@ std::string stepText(const Increment& step, std::uint64_t stepBytes) {
 /// An induction, in a register or in memory.
 struct Counter {
   ScalarFacts* facts = nullptr;
+  Index object = kNone;
   Increment step;
   SmallVector<const Instruction*, 1> assignments; ///< Those in the loop.
-  bool initialised = false;                       ///< By the `for` statement itself.
+  const Value* start = nullptr;                   ///< Set if the `for` statement initialises it.
 };
+
+/// The value that a store or an assignment's marker gives; null for a copy.
+const Value* assignedValue(const Instruction& assignment) {
+  const auto* marker = dyn_cast<CallInst>(&assignment);
+  return marker != nullptr && marker->arg_empty() ? nullptr : assignment.getOperand(0);
+}
+
+/// What a callee assigns through a pointer is judged by the run, whether or not it was inlined.
+bool isAssignmentByCallee(const RegisterAccess& access) {
+  const DILocation* at = userLocation(*access.marker);
+  return access.kind == RegisterAccess::Kind::Assignment && at != nullptr &&
+         at->getInlinedAt() != nullptr;
+}
+
+bool isZero(const Value& value) {
+  return isa<Constant>(value) && cast<Constant>(value).isNullValue();
+}
+
+/// Whether the counter steps towards the bound while `counter relation bound` holds, and gets there
+/// without wrapping round. OpenMP counts the iterations on that assumption.
+bool approaches(const Counter& counter, const Type& type, CmpInst::Predicate relation,
+                const Value& bound) {
+  const Increment& step = counter.step;
+  const bool byOne = counter.facts->step == "1" || counter.facts->step == "-1";
+  const bool rises = step.terms.empty() ? step.constant > 0 : step.terms.front().second > 0;
+  if (relation == CmpInst::ICMP_NE) {
+    const auto* sum =
+        dyn_cast_or_null<OverflowingBinaryOperator>(assignedValue(*counter.assignments.front()));
+    if (type.isPointerTy()) return byOne || counter.facts->step.empty();
+    return byOne && ((sum != nullptr && sum->hasNoSignedWrap()) ||
+                     isZero(rises ? *counter.start : bound));
+  }
+  if (type.isIntegerTy() && type.getIntegerBitWidth() < 32 && !byOne) return false;
+  // The sign of a variable step is not known, but `i += step` suits either direction.
+  if (!step.terms.empty() && rises) return relation != CmpInst::ICMP_EQ;
+  return rises ? ICmpInst::isLT(relation) || ICmpInst::isLE(relation)
+               : ICmpInst::isGT(relation) || ICmpInst::isGE(relation);
+}
 
 class LoopClassifier {
 public:
   LoopClassifier(const SourceLoop& loop, FunctionAnalysis& analysis, FactsBuilder& builder,
                  const RegisterOfMarker& owners)
       : loop_(loop), analysis_(analysis), nest_(analysis.nest), builder_(builder), owners_(owners),
-        facts_(builder.facts.loops[loop.id]) {}
+        facts_(builder.facts.loops[loop.id]), header_(analysis.headers.at(&loop)) {}
 
   /// Returns false if the register needs events in this loop.
   bool classify(const Register& scalar, const RegisterFlow& flow) {
     ScalarFacts role{.name = builder_.facts.objects[scalar.object].name};
     PHINode* carried = flow.probe != nullptr ? flow.carriedValue() : nullptr;
-    if (flow.probe == nullptr && (flow.alwaysAssigned || !flow.readAfterLoop())) {
+    const bool plain = builder_.facts.objects[scalar.object].copying == Copying::Any &&
+                       none_of(scalar.accesses, isAssignmentByCallee);
+    if (plain && flow.probe == nullptr && (flow.alwaysAssigned || !flow.readAfterLoop())) {
       role.role = flow.readAfterLoop() ? Role::LastPrivate : Role::Private;
       scalars_.push_back(role);
       return true;
@@ -66,7 +108,9 @@ public:
             accesses[spelling->object].push_back(&instruction);
 
     for (const auto& [object, naming] : analysis_.namings[&loop_]) {
-      if (!naming.mayWrite) continue;
+      if (!naming.mayWrite || !isVisibleAt(loop_, object, builder_) ||
+          header_.condition.lent.contains(object))
+        continue;
       CandidateFacts& candidate = candidates_.emplace_back(
           CandidateFacts{.object = object, .namedByCallee = naming.byCallee});
       candidate.alwaysAssigned = !builder_.facts.objects[object].aggregate &&
@@ -81,13 +125,15 @@ public:
 
   void finish() {
     classifyCondition();
+    facts_.testCalls = header_.condition.calls;
     facts_.scalars.assign(scalars_.begin(), scalars_.end());
     facts_.candidates.assign(candidates_.begin(), candidates_.end());
   }
 
 private:
   bool isReduction(PHINode& carried, const Register& scalar, ScalarFacts& role) {
-    role.op = registerReduction(carried, *loop_.natural, [&](const CallInst& marker) {
+    if (scalar.reducedAs.empty()) return false;
+    role.op = registerReduction(carried, *loop_.natural, scalar.signedness, [&](const CallInst& marker) {
       const Register* holder = owners_.lookup(&marker);
       return holder == nullptr || holder == &scalar ||
              none_of(holder->flows, [&](const RegisterFlow& flow) {
@@ -95,6 +141,7 @@ private:
              });
     });
     if (role.op == Operator::None) return false;
+    role.name = scalar.reducedAs;
     role.role = Role::Reduction;
     scalars_.push_back(role);
     return true;
@@ -106,7 +153,7 @@ private:
     role.role = Role::Induction;
     role.step = stepText(*step, scalar.stepBytes);
     role.readAfterLoop = readAfterLoop;
-    Counter& counter = counters_.emplace_back(Counter{&scalars_.emplace_back(role), *step});
+    Counter& counter = counters_.emplace_back(Counter{&scalars_.emplace_back(role), scalar.object, *step});
     counterOf_[&carried] = &counter;
     for (const RegisterAccess& access : scalar.accesses)
       if (access.kind == RegisterAccess::Kind::Assignment) noteAssignment(counter, *access.marker);
@@ -129,9 +176,10 @@ private:
     const DILocation* at = ownLocation(assignment);
     if (loop_.natural->contains(&assignment))
       counter.assignments.push_back(&assignment);
-    else if (at != nullptr && at->getLine() <= facts_.lastLine)
-      counter.initialised |= std::pair(at->getLine(), at->getColumn()) >=
-                             std::pair(facts_.place.line, facts_.place.column);
+    else if (at != nullptr && at->getLine() <= facts_.lastLine &&
+             std::pair(at->getLine(), at->getColumn()) >=
+                 std::pair(facts_.place.line, facts_.place.column))
+      counter.start = assignedValue(assignment) != nullptr ? assignedValue(assignment) : &assignment;
   }
 
   [[nodiscard]] Operator soleUpdate(ArrayRef<Instruction*> accesses) const {
@@ -158,7 +206,7 @@ private:
       candidate.induction = {.name = object.name,
                              .step = stepText(*step, load->getType()->isIntegerTy() ? 1 : 0),
                              .readAfterLoop = true};
-      Counter& counter = counters_.emplace_back(Counter{&candidate.induction, *step, {store}});
+      Counter& counter = counters_.emplace_back(Counter{&candidate.induction, candidate.object, *step, {store}});
       for (const Instruction* access : accesses) counterOf_[access] = &counter;
       if (const BasicBlock* before = loop_.natural->getLoopPredecessor())
         for (const Instruction& earlier : *before)
@@ -198,6 +246,8 @@ private:
     for (const Value* other : condition.counters)
       if (counterOf_[other] != &counter)
         return reject(ObstacleKind::BoundWritten, counterOf_[other]->facts->name);
+    // The condition runs once more than the body, which no counted loop would repeat.
+    if (!header_.condition.writesOnly(counter.object)) return reject(ObstacleKind::UncountedLoop, {});
     counter.facts->controlsLoop = true;
     for (const LoadInst* load : condition.loads) analysis_.roles[load].bound = true;
     facts_.canonical = isCanonical(counter);
@@ -209,20 +259,20 @@ private:
     const auto inIncrement = [](const Instruction* assignment) {
       return assignment->getParent()->getName().starts_with("for.inc");
     };
-    if (!loop_.isFor || compare == nullptr || !counter.initialised ||
+    if (!loop_.isFor || compare == nullptr || counter.start == nullptr ||
         counter.assignments.size() != 1 || !inIncrement(counter.assignments.front()) ||
-        any_of(counters_, [&](const Counter& other) {
-          return &other != &counter && any_of(other.assignments, inIncrement);
-        }))
+        header_.startOverwritten)
       return false;
-    if (compare->isEquality() && counter.facts->step != "1" && counter.facts->step != "-1" &&
-        compare->getOperand(0)->getType()->isIntegerTy())
-      return false;
+    for (const HeaderPart* part : {&header_.initialiser, &header_.increment})
+      if (part->calls || !part->writesOnly(counter.object)) return false;
     const auto isCounter = [&](const Value& value) { return counterOf_.contains(&value); };
     return any_of(compare->operands(), [&](const Use& side) {
       const Value* plain = isa<SExtInst, ZExtInst>(side) ? cast<User>(side)->getOperand(0) : side;
       Value& bound = *compare->getOperand(1 - side.getOperandNo());
-      return isCounter(*plain) && ingredientsOf(bound, loop_, nest_, isCounter).counters.empty();
+      const auto relation =
+          side.getOperandNo() == 0 ? compare->getPredicate() : compare->getSwappedPredicate();
+      return isCounter(*plain) && ingredientsOf(bound, loop_, nest_, isCounter).counters.empty() &&
+             approaches(counter, *plain->getType(), relation, bound);
     });
   }
 
@@ -232,6 +282,7 @@ private:
   FactsBuilder& builder_;
   const RegisterOfMarker& owners_;
   LoopFacts& facts_;
+  const LoopHeader& header_;
   // Deques, since counters point into them.
   std::deque<ScalarFacts> scalars_;
   std::deque<CandidateFacts> candidates_;
@@ -256,6 +307,8 @@ Index fixedIn(StoreInst& store, FunctionAnalysis& analysis, FactsBuilder& builde
                                    : local != nullptr && loop->encloses(analysis.locals.lookup(local));
     };
     if (!address.invariant() || any_of(address.loads, mayBePrivate)) break;
+    const Index object = builder.objectOf(*getUnderlyingObject(store.getPointerOperand(), 0));
+    if (object != kNone && !isVisibleAt(*loop, object, builder)) break;
     outermost = loop->id;
   }
   return outermost;
@@ -271,9 +324,15 @@ void findUpdates(FunctionAnalysis& analysis, FactsBuilder& builder, const Regist
   for (Instruction& instruction : instructions(analysis.function)) {
     auto* store = dyn_cast<StoreInst>(&instruction);
     if (store == nullptr) continue;
-    const MemoryUpdate update = memoryUpdate(*store, analysis.nest.naturalLoops, mayHold);
+    // Neither a clause nor `atomic` takes an object of a class, such as `std::complex`.
+    const Spelling* spelling = builder.spellingOf(store->getOperandUse(1));
+    if (spelling == nullptr || spelling->whole) continue;
+    const MemoryUpdate update =
+        memoryUpdate(*store, analysis.nest.naturalLoops, spelling->signedness, mayHold);
     if (update.op == Operator::None) continue;
-    const AccessRole role{update.op, fixedIn(*store, analysis, builder)};
+    const AccessRole role{.update = update.op,
+                          .fixedIn = fixedIn(*store, analysis, builder),
+                          .unsignedOrder = update.unsignedOrder};
     analysis.roles[store] = role;
     for (const LoadInst* load : update.loads) analysis.roles[load] = role;
   }

@@ -1,8 +1,10 @@
 #include "static/module_analysis.h"
 
 #include "model/files.h"
+#include "static/cleanups.h"
 #include "static/computational_units.h"
 #include "static/debug_info.h"
+#include "static/errno_reads.h"
 #include "static/inliner.h"
 #include "static/library_effects.h"
 #include "static/loop_roles.h"
@@ -23,13 +25,6 @@ namespace dp {
 using namespace llvm;
 
 namespace {
-
-/// Calls to the others count as calls to unknown code.
-bool canInstrument(const Function& function) {
-  return !function.isDeclaration() && !function.isPresplitCoroutine() &&
-         !function.hasFnAttribute(Attribute::Naked) && !effectsReplaceBody(function) &&
-         none_of(function.users(), IsaPred<GlobalIFunc>);
-}
 
 /// A header may offer the body of a function whose real definition lies in a library. Whether a
 /// call is profiled must not depend on whether the optimiser takes up that offer.
@@ -86,9 +81,12 @@ public:
       for (AllocaInst* local : allocasOf(*function))
         if (!analysis.locals.contains(local) && escapes(addresses_.usesOf(*local)))
           analysis.locals[local] = scopeOf(*local, analysis.nest);
-      addresses_.learnParameters(*function);
+      const bool onlyBorrows = addresses_.learnParameters(*function);
+      for (const auto& [object, place] : std::exchange(passedToSelf_, {}))
+        if (!onlyBorrows) builder_.facts.objects[object].keptIn.push_back(place);
       inliner_.offer(*function, !analysis.nest.loops.empty());
     }
+    followErrnoReads(results_, builder_);
     return std::move(results_);
   }
 
@@ -122,11 +120,14 @@ private:
   }
 
   FunctionAnalysis& prepareUserCode(Function& function) {
+    separateCleanups(function);
     Speller speller(function, builder_);
     inliner_.inlineInto(function);
     speller.afterInlining();
     FunctionAnalysis& analysis = begin(function, false);
     noteGlobals(analysis);
+    for (const SourceLoop& loop : analysis.nest.loops)
+      analysis.headers[&loop] = readHeader(loop, analysis.nest, builder_);
 
     // Promotion would also take a variable that a pointer reaches, and hide that it does.
     SmallVector<Instruction*> pins;
@@ -209,8 +210,11 @@ private:
     for (const AddressUse& use : uses) {
       const SourceLoop* innermost = analysis.nest.innermost(use.user->getParent());
       if (use.kind >= Lent) {
-        std::vector<Index>& places = use.kind == Kept ? facts.keptIn : facts.lentIn;
         const Index place = innermost == nullptr ? kNone : innermost->id;
+        const auto* call = dyn_cast<CallBase>(use.user);
+        const bool recurs = call != nullptr && call->getCalledFunction() == &analysis.function;
+        if (recurs) passedToSelf_.emplace_back(object, place);
+        std::vector<Index>& places = use.kind == Kept && !recurs ? facts.keptIn : facts.lentIn;
         if (places.empty() || places.back() != place) places.push_back(place);
       }
       for (const SourceLoop* loop = innermost; loop != nullptr && !loop->encloses(scope);
@@ -227,10 +231,18 @@ private:
   Inliner inliner_;
   AddressTracker addresses_;
   DenseMap<const DISubprogram*, Index> functionOf_;
+  /// Objects and loops. Whether a function keeps what it passes to itself is known only afterwards.
+  std::vector<std::pair<Index, Index>> passedToSelf_;
   std::deque<FunctionAnalysis> results_;
 };
 
 } // namespace
+
+bool canInstrument(const Function& function) {
+  return !function.isDeclaration() && !function.isPresplitCoroutine() &&
+         !function.hasFnAttribute(Attribute::Naked) && !effectsReplaceBody(function) &&
+         none_of(function.users(), IsaPred<GlobalIFunc>);
+}
 
 std::deque<FunctionAnalysis> analyseModule(Module& module, FunctionAnalysisManager& analyses,
                                            FactsBuilder& builder) {

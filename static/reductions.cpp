@@ -7,8 +7,10 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/KnownBits.h>
 
 namespace dp {
 
@@ -51,13 +53,25 @@ bool isResize(const Value& value) {
   return isa<SExtInst, ZExtInst, TruncInst, FPExtInst, FPTruncInst>(value);
 }
 
-/// The value beneath conversions that keep at least `bits` of it.
-const Value& unresized(const Value& value, unsigned bits) {
-  const Value* inner = &value;
-  while (isResize(*inner) &&
-         (inner->getType()->isFloatingPointTy() || inner->getType()->getScalarSizeInBits() >= bits))
-    inner = cast<Instruction>(inner)->getOperand(0);
-  return *inner;
+/// A value as the low `bits` of another, extended to the width that was asked for.
+struct LowBits {
+  const Value* source;
+  unsigned bits;
+  bool signExtended = false;
+};
+
+/// Looks beneath conversions, for what becomes of a value that is cut to `bits`.
+LowBits lowBitsOf(const Value& value, unsigned bits) {
+  if (!isResize(value)) return {&value, bits};
+  const Value& inner = *cast<Instruction>(value).getOperand(0);
+  if (value.getType()->isFloatingPointTy())
+    return value.getType()->getScalarSizeInBits() < bits ? LowBits{&value, bits}
+                                                         : lowBitsOf(inner, bits);
+  const unsigned width = inner.getType()->getScalarSizeInBits();
+  if (width >= bits) return lowBitsOf(inner, bits);
+  const LowBits narrow = lowBitsOf(inner, width);
+  if (narrow.bits == width) return {narrow.source, width, isa<SExtInst>(value)};
+  return narrow.signExtended && isa<ZExtInst>(value) ? LowBits{&value, bits} : narrow;
 }
 
 /// The straight run of blocks on one side of a branch.
@@ -78,10 +92,10 @@ struct Arm {
 class Chain {
 public:
   /// A chain lies within `loop` and returns to its header, or else ends in `store`.
-  Chain(ArrayRef<Value*> seeds, const Loop* loop, const StoreInst* store,
+  Chain(ArrayRef<Value*> seeds, const Loop* loop, const StoreInst* store, Signedness declared,
         HoldsPartialResults mayHold)
       : values_(seeds.begin(), seeds.end()), seeds_(seeds.size()), loop_(loop), store_(store),
-        mayHold_(mayHold), bits_(seeds.front()->getType()->getScalarSizeInBits()) {}
+        mayHold_(mayHold), order_(declared), bits_(seeds.front()->getType()->getScalarSizeInBits()) {}
 
   Operator solve() {
     const Type* type = values_.front()->getType();
@@ -100,7 +114,26 @@ public:
                : Operator::None;
   }
 
+  [[nodiscard]] bool hasUnsignedOrder() const {
+    return op_ >= Operator::Min && order_ == Signedness::Unsigned;
+  }
+
 private:
+  /// Whether comparing the two operands orders them as values of the variable's own type. A wider
+  /// integer could win the comparison and then lose its upper bits, or change its sign.
+  bool keepsOrder(const Instruction& comparison, bool isSigned) {
+    const DataLayout& layout = comparison.getDataLayout();
+    bool fitUnsigned = comparison.getOperand(0)->getType()->getScalarSizeInBits() > bits_;
+    bool fitSigned = true;
+    for (const Value* side : {comparison.getOperand(0), comparison.getOperand(1)}) {
+      fitUnsigned &= computeKnownBits(side, layout).countMaxActiveBits() <= bits_;
+      fitSigned &= ComputeMaxSignificantBits(side, layout) <= bits_;
+    }
+    const bool asUnsigned = fitUnsigned || (fitSigned && !isSigned);
+    if (order_ == Signedness::None) order_ = asUnsigned ? Signedness::Unsigned : Signedness::Signed;
+    return order_ == Signedness::Unsigned ? asUnsigned : fitSigned && isSigned;
+  }
+
   bool applies(Operator op) {
     if (op_ == Operator::None) op_ = op;
     return op != Operator::None && op == op_;
@@ -120,6 +153,8 @@ private:
     if (isa<SelectInst>(user)) return use.getOperandNo() != 0 && passesOn(user);
     if (auto* branch = dyn_cast<BranchInst>(&user)) return followShortCircuit(*branch);
     if (auto* compare = dyn_cast<CmpInst>(&user)) return followComparison(*compare, use);
+    if (const auto* extreme = dyn_cast<MinMaxIntrinsic>(&user))
+      if (!keepsOrder(user, extreme->isSigned())) return false;
     if (!isResize(user)) return applies(operatorOf(user, use.getOperandNo())) && passesOn(user);
     if (!isa<TruncInst>(user) || user.getType()->getScalarSizeInBits() >= bits_)
       return passesOn(user);
@@ -173,10 +208,7 @@ private:
         use.getOperandNo() == 0 ? compare.getPredicate() : compare.getSwappedPredicate());
     const bool below = relation.ends_with("lt") || relation.ends_with("le");
     if (!below && !relation.ends_with("gt") && !relation.ends_with("ge")) return false;
-    // A wider integer could win the comparison and then lose its upper bits.
-    if (rival.getType()->isIntegerTy() &&
-        unresized(rival, bits_).getType()->getScalarSizeInBits() > bits_ && !isa<Constant>(rival))
-      return false;
+    if (isa<ICmpInst>(compare) && !keepsOrder(compare, compare.isSigned())) return false;
     rivals_.push_back(&rival);
     return all_of(compare.users(), [&](User* choice) {
       const std::optional<bool> takesRival = takesRivalWhenTrue(*choice, *use, rival);
@@ -185,7 +217,9 @@ private:
   }
 
   [[nodiscard]] bool same(const Value& a, const Value& b) const {
-    return equivalent(unresized(a, bits_), unresized(b, bits_));
+    const LowBits x = lowBitsOf(a, bits_);
+    const LowBits y = lowBitsOf(b, bits_);
+    return x.bits == y.bits && x.signExtended == y.signExtended && equivalent(*x.source, *y.source);
   }
 
   /// Nothing unless the choice is between the compared values, and has no other effect.
@@ -245,6 +279,7 @@ private:
   const Loop* loop_;
   const StoreInst* store_;
   HoldsPartialResults mayHold_;
+  Signedness order_;
   unsigned bits_;
   /// Where a join takes the operator's other operand.
   SmallPtrSet<const Use*, 4> operands_;
@@ -269,29 +304,36 @@ void addConditions(BasicBlock& block, SetVector<Value*>& values) {
 SmallVector<Value*, 2> oldValues(SetVector<Value*> values, const StoreInst& store,
                                  const LoopInfo& loops) {
   SmallVector<Value*, 2> found;
+  SmallVector<Value*, 2> others;
   for (std::size_t next = 0; next < values.size() && next < kMaxStatementValues; ++next) {
     auto* instruction = dyn_cast<Instruction>(values[next]);
     if (instruction == nullptr || loops[instruction->getParent()] != loops[store.getParent()])
       continue;
     if (const auto* load = dyn_cast<LoadInst>(instruction)) {
-      if (load->isSimple() && load->getType() == store.getValueOperand()->getType() &&
-          equivalent(*load->getPointerOperand(), *store.getPointerOperand()))
-        found.push_back(instruction);
+      if (!load->isSimple() || load->getType() != store.getValueOperand()->getType()) continue;
+      const bool old = equivalent(*load->getPointerOperand(), *store.getPointerOperand());
+      (old ? found : others).push_back(instruction);
     } else if (!isa<PHINode>(instruction) || !loops.isLoopHeader(instruction->getParent())) {
       values.insert(instruction->value_op_begin(), instruction->value_op_end());
       if (isa<PHINode>(instruction)) addConditions(*instruction->getParent(), values);
     }
   }
+  // A load in one arm of `?:` is not on every path to the store, but repeats that of the test.
+  for (Value* load : others)
+    if (any_of(found, [&](const Value* old) { return equivalent(*old, *load); }))
+      found.push_back(load);
   return found;
 }
 
 } // namespace
 
-Operator registerReduction(PHINode& carried, const Loop& loop, HoldsPartialResults mayHold) {
-  return Chain(&carried, &loop, nullptr, mayHold).solve();
+Operator registerReduction(PHINode& carried, const Loop& loop, Signedness declared,
+                           HoldsPartialResults mayHold) {
+  return Chain(&carried, &loop, nullptr, declared, mayHold).solve();
 }
 
-MemoryUpdate memoryUpdate(StoreInst& store, const LoopInfo& loops, HoldsPartialResults mayHold) {
+MemoryUpdate memoryUpdate(StoreInst& store, const LoopInfo& loops, Signedness declared,
+                          HoldsPartialResults mayHold) {
   if (!store.isSimple()) return {};
   SetVector<Value*> roots;
   roots.insert(store.getValueOperand());
@@ -302,7 +344,8 @@ MemoryUpdate memoryUpdate(StoreInst& store, const LoopInfo& loops, HoldsPartialR
     seeds = oldValues(roots, store, loops);
   }
   if (seeds.empty()) return {};
-  MemoryUpdate update{Chain(seeds, nullptr, &store, mayHold).solve()};
+  Chain chain(seeds, nullptr, &store, declared, mayHold);
+  MemoryUpdate update{chain.solve(), chain.hasUnsignedOrder()};
   for (Value* seed : seeds) update.loads.push_back(cast<LoadInst>(seed));
   return update;
 }

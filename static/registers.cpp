@@ -159,6 +159,7 @@ Register markRegister(AllocaInst& variable, const SourceLoop* scope, const LoopN
   object.aggregate = false;
   // A declaration that every path jumps over leaves no debug information.
   if (object.name.empty()) object.name = variable.getName();
+  if (!variable.getAllocatedType()->isStructTy()) result.reducedAs = object.name;
 
   SmallVector<const Use*> uses;
   collectDirectUses(variable, uses);
@@ -185,6 +186,11 @@ Register markRegister(AllocaInst& variable, const SourceLoop* scope, const LoopN
     result.accesses.push_back(access);
     byBlock[user.getParent()].push_back(access);
     if (access.kind != AccessKind::Assignment) continue;
+    if (const Spelling* spelling = builder.spellingOf(*use); spelling != nullptr && !spelling->whole) {
+      result.signedness = spelling->signedness;
+      if (result.reducedAs.empty() && spelling->variable.starts_with(object.name + "."))
+        result.reducedAs = spelling->variable;
+    }
     for (const SourceLoop* loop = nest.innermost(user.getParent());
          loop != nullptr && !loop->encloses(scope); loop = loop->parent)
       if (loop->natural->contains(&user)) assigning.insert(loop);

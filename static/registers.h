@@ -38,6 +38,9 @@ struct RegisterFlow {
 struct Register {
   Index object = kNone;
   std::uint64_t stepBytes = 1; ///< What adding 1 in the source adds; 0 if that is not known.
+  Signedness signedness{};
+  /// What a reduction calls it: `stats.hits` for a struct's only field. Empty if it cannot be one.
+  std::string reducedAs;
   std::vector<RegisterAccess> accesses;
   std::vector<RegisterFlow> flows;
 

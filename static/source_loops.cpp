@@ -138,6 +138,7 @@ void LoopNest::addLoop(const Span& span, Index functionId, FactsBuilder& builder
       .natural = span.natural,
       .test = span.test,
       .isFor = kind == "for.cond",
+      .start = span.first,
   });
   claimBlocks(loop, span);
 

@@ -25,6 +25,7 @@ struct SourceLoop {
   /// Branches on the loop's condition, to the body if it holds. Null if there is none.
   llvm::BranchInst* test = nullptr;
   bool isFor = false;
+  const llvm::DILocation* start = nullptr;
 
   [[nodiscard]] llvm::BasicBlock* header() const { return natural->getHeader(); }
   /// Where control goes once the condition fails, or null.

@@ -51,7 +51,12 @@ Path selectMembers(Path path, std::uint64_t bytes) {
     if (type == nullptr || (!member->isBitField() && type->getSizeInBits() != 0 &&
                             bytes * 8 > type->getSizeInBits()))
       return path;
-    if (!member->getName().empty()) {
+    // A lambda's captures are members of a class without a name.
+    if (path.spelling.variable == "this" && path.type->getName().empty()) {
+      path.spelling.variable = member->getName() == "__this" ? "this" : member->getName();
+      path.spelling.record.clear();
+      path.separator = ".";
+    } else if (!member->getName().empty()) {
       path.spelling.variable += path.separator + member->getName().str();
       path.separator = ".";
     }
@@ -136,7 +141,7 @@ private:
       if (!isa<GlobalVariable>(storage)) return {};
       return {.spelling = {.variable = displayName(storage.getName())}};
     }
-    Path path{.spelling = {.variable = variable->getName().str()}, .type = variable->getType()};
+    Path path{.spelling = {.variable = qualifiedName(*variable)}, .type = variable->getType()};
     // The hidden variables of a range-for go by the name of the range.
     if (variable->getName().starts_with("__range") || variable->getName().starts_with("__begin"))
       if (const Value* value = initialValue(storage))
@@ -187,8 +192,12 @@ Speller::Speller(Function& function, FactsBuilder& builder)
   const PathFinder finder(layout);
   for (Instruction& instruction : instructions(function)) {
     for (Use* address : addressOperands(instruction)) {
-      const Spelling spelling =
-          selectMembers(finder.find(**address), accessedBytes(*address, layout)).spelling;
+      const std::uint64_t bytes = accessedBytes(*address, layout);
+      const Path path = selectMembers(finder.find(**address), bytes);
+      Spelling spelling = path.spelling;
+      spelling.whole = isa<CallBase>(instruction);
+      if (path.type != nullptr && path.type->getSizeInBits() == bytes * 8)
+        spelling.signedness = signednessOf(path.type);
       builder.spell(*address, spelling);
       if (!isa<CallBase>(instruction) || spelling.variable == kNameless) continue;
       arguments_.insert({address->get(), spelling});

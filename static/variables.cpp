@@ -17,6 +17,15 @@ bool marksBirth(const User* user) {
   return intrinsic != nullptr && intrinsic->getIntrinsicID() == Intrinsic::lifetime_start;
 }
 
+/// The result of `({ ...; x; })` is written once and then read once, in the same block.
+bool holdsStatementResult(const AllocaInst& variable) {
+  if (!variable.hasNUses(2)) return false;
+  // Uses are listed latest first.
+  const auto* read = cast<Instruction>(*variable.user_begin());
+  const auto* write = cast<Instruction>(*std::next(variable.user_begin()));
+  return !isa<StoreInst>(read) && !isa<LoadInst>(write) && read->getParent() == write->getParent();
+}
+
 } // namespace
 
 void AddressTracker::follow(const Use& use, std::vector<AddressUse>& found) const {
@@ -64,13 +73,20 @@ std::vector<AddressUse> AddressTracker::usesOf(const Value& address) const {
   return found;
 }
 
-void AddressTracker::learnParameters(const Function& function) {
-  if (function.isInterposable()) return;
+bool AddressTracker::learnParameters(const Function& function) {
+  if (function.isInterposable()) return false;
+  // Recursive calls are taken to borrow until some other use shows that they do not.
   for (const Argument& parameter : function.args())
-    if (parameter.getType()->isPointerTy() &&
-        none_of(usesOf(parameter),
-                [](const AddressUse& use) { return use.kind == AddressUse::Kind::Kept; }))
-      borrowed_.insert(&parameter);
+    if (parameter.getType()->isPointerTy()) borrowed_.insert(&parameter);
+  const auto turnsOutKept = [&](const Argument& parameter) {
+    return borrowed_.contains(&parameter) &&
+           any_of(usesOf(parameter),
+                  [](const AddressUse& use) { return use.kind == AddressUse::Kind::Kept; }) &&
+           borrowed_.erase(&parameter);
+  };
+  bool onlyBorrows = !function.isVarArg();
+  while (any_of(function.args(), turnsOutKept)) onlyBorrows = false;
+  return onlyBorrows;
 }
 
 bool escapes(ArrayRef<AddressUse> uses) {
@@ -78,7 +94,10 @@ bool escapes(ArrayRef<AddressUse> uses) {
 }
 
 bool isCompilersOwn(const AllocaInst& variable) {
-  return (variable.getName().contains('.') || variable.getName() == "retval") &&
+  const StringRef name = variable.getName().rtrim("0123456789");
+  return (name.find_first_of(".-") != StringRef::npos ||
+          is_contained({"retval", "saved_stack", "nrvo", "coerce"}, name) ||
+          (name == "tmp" && holdsStatementResult(variable))) &&
          variableOf(variable) == nullptr;
 }
 

@@ -28,8 +28,8 @@ public:
   /// What is done with the address that `use` holds, and with addresses computed from it.
   void follow(const llvm::Use& use, std::vector<AddressUse>& found) const;
   [[nodiscard]] std::vector<AddressUse> usesOf(const llvm::Value& address) const;
-  /// Notes which pointer parameters a prepared function only borrows.
-  void learnParameters(const llvm::Function& function);
+  /// Notes which pointer parameters a prepared function only borrows. True if that is all of them.
+  bool learnParameters(const llvm::Function& function);
 
 private:
   llvm::DenseSet<const llvm::Argument*> borrowed_;

@@ -57,6 +57,8 @@ LOOP_CHECKS: dict[str, Callable[[Loop, str], object]] = {
         max(loop.flows("frequency"), default=0), float(value), rel_tol=0.02
     ),
     "obstacle": lambda loop, value: value in [entry["cause"] for entry in loop.found["blockers"]],
+    "rewrite": lambda loop, value: bool((loop.found["suggestion"] or {}).get("rewrites"))
+    == FLAGS[value],
     "speculate": lambda loop, value: loop.found["speculation"]["candidate"] == FLAGS[value],
     "strategy": lambda loop, value: loop.found["speculation"]["strategy"] == value,
 }

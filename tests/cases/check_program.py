@@ -1,9 +1,10 @@
 """Usage: check_program.py PROGRAM [COMPILER FLAGS...]
 
 The program must print what it prints under GCC, meet its annotations, and give the same findings
-however it is profiled.
+however it is profiled. It must print the same with the suggested pragmas that need no rewrite.
 """
 
+import json
 import shutil
 import sys
 import unittest
@@ -28,6 +29,18 @@ class AnnotatedProgram(ToolTest):
             self.fail("\n".join([f"with {' '.join(options)}:", *faults]))
         return report
 
+    def output_with_pragmas(self, report: Json) -> str:
+        lines = PROGRAM.read_text().splitlines()
+        for loop in report["loops"]:
+            suggestion, at = loop["suggestion"], loop["line"] - 1
+            if suggestion and not suggestion["rewrites"] and lines[at].lstrip().startswith("for"):
+                pragma = json.dumps(suggestion["pragma"].removeprefix("#pragma "))
+                lines[at] = f"_Pragma({pragma}) {lines[at]}"
+        name = f"with-pragmas{PROGRAM.suffix}"
+        self.write({name: "\n".join(lines)})
+        self.env |= {"OMP_NUM_THREADS": "4", "OMP_WAIT_POLICY": "passive"}
+        return self.plain_output(name, *FLAGS, "-fopenmp")
+
     def test_findings(self) -> None:
         self.assertTrue(any(annotations.read_notes(PROGRAM)), "the program has no //? comment")
         shutil.copy(PROGRAM, self.folder)
@@ -35,6 +48,7 @@ class AnnotatedProgram(ToolTest):
         self.compile(PROGRAM.name, *FLAGS)
 
         first = self.checked_report("--jobs", "1")
+        self.assertEqual(self.output_with_pragmas(first), self.expected_output, "with the pragmas")
         for jobs in "2", "5":
             self.assertEqual(self.checked_report("--jobs", jobs), first, f"--jobs {jobs} and 1")
         unproved = self.checked_report("--no-static", ignored=frozenset({"proved"}))

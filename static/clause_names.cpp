@@ -1,0 +1,51 @@
+#include "static/clause_names.h"
+
+#include "static/debug_info.h"
+
+namespace dp {
+
+using namespace llvm;
+
+namespace {
+
+bool isLocalInScope(StringRef name, const DILocation& at) {
+  SmallPtrSet<const DIScope*, 8> around;
+  for (const DIScope* scope = at.getScope(); isa_and_nonnull<DILocalScope>(scope);
+       scope = scope->getScope())
+    around.insert(scope);
+  return any_of(at.getScope()->getSubprogram()->getRetainedNodes(), [&](const DINode* node) {
+    const auto* local = dyn_cast<DILocalVariable>(node);
+    return local != nullptr && local->getName() == name && local->getLine() <= at.getLine() &&
+           around.contains(local->getScope());
+  });
+}
+
+} // namespace
+
+bool isVisibleAt(const SourceLoop& loop, Index object, const FactsBuilder& builder) {
+  const ObjectFacts& facts = builder.facts.objects[object];
+  if (facts.storage != Storage::Global) return true;
+  if (facts.name.find_first_of("<[( ") != std::string::npos ||
+      isLocalInScope(facts.name, *loop.start))
+    return false;
+  // A local static's scope is given as its whole function, so only its line can tell.
+  const DIVariable* variable = builder.declarationOf(object);
+  return variable == nullptr || variable->getScope() != loop.start->getScope()->getSubprogram() ||
+         variable->getLine() < loop.start->getLine();
+}
+
+Copying copyingOf(const DIVariable& variable) {
+  // GCC 12 takes a static member to be shared, whatever a clause says.
+  if (const auto* global = dyn_cast<DIGlobalVariable>(&variable))
+    if (global->getStaticDataMemberDeclaration() != nullptr) return Copying::None;
+  const auto* record = dyn_cast_or_null<DICompositeType>(elementType(variable.getType()));
+  if (record == nullptr || (record->getFlags() & DINode::FlagNonTrivial) == 0) return Copying::Any;
+  const bool copiesAsBytes =
+      record->isTypePassByValue() && none_of(record->getElements(), [](const DINode* member) {
+        const auto* method = dyn_cast<DISubprogram>(member);
+        return method != nullptr && method->isDeleted();
+      });
+  return copiesAsBytes ? Copying::OnlyIn : Copying::None;
+}
+
+} // namespace dp
