@@ -43,6 +43,8 @@ class LoopText:
     counted: bool
     # Variables that a pointer made outside the loop might reach, for all that the text shows.
     escaped: set[Variable]
+    named_by_callees: set[Variable]  # Globals in the text of any function that it may call.
+    stepped: set[Variable]  # Scalars in memory: inductions, unless reached other than by name.
 
 
 @dataclass
@@ -101,6 +103,20 @@ def _escaped(function: Function, loop: Loop, taken: dict[Statement, set]) -> set
     return escaped
 
 
+def _named_by_callees(loop: Loop) -> set[Variable]:
+    named: set[Variable] = set()
+    callees: set[Function] = set()
+    pending = list(statements_in(loop.body))
+    while pending:
+        callee = _callee(pending.pop())
+        if isinstance(callee, Function) and callee not in callees:
+            callees.add(callee)
+            body = list(statements_in(callee.body))
+            named.update(p.variable for s in body for p in _parts(s) if isinstance(p, Place))
+            pending += body
+    return {variable for variable in named if variable.is_global}
+
+
 class _LoopReader:
     def __init__(self, flow: ControlFlow, loop: Loop, registers: set[Variable]) -> None:
         self.loop = loop
@@ -128,7 +144,24 @@ class _LoopReader:
             roles.get(place.variable) is Role.INDUCTION and place.is_whole or self.is_fixed(place)
             for place in places_in(self.loop.condition)
         )
-        return LoopText(roles, reductions, exits_early, counted, escaped)
+        in_memory = {node.assigns for node in self.nodes} - self.registers - born_inside - {None}
+        stepped = set(filter(self.is_stepped, in_memory))
+        by_callees = _named_by_callees(self.loop)
+        return LoopText(roles, reductions, exits_early, counted, escaped, by_callees, stepped)
+
+    def is_stepped(self, variable: Variable) -> bool:
+        """Whether a scalar in memory moves by a fixed step, and is used besides."""
+        steps = [node for node in self.nodes if node.assigns is variable]
+        if not all(isinstance(node.statement, Update) for node in steps):
+            return False
+        used = any(n.reads.count(variable) > (n in steps) for n in self.nodes)
+        operands = {p.variable for node in steps for p in places_in(node.statement.operand)}
+        if not used or operands & self.assigned or not self.is_induction(steps):
+            return False
+        statements = [node.statement for node in self.nodes if node.statement]
+        if len(steps) > 1 or any(variable in _addresses_taken(s) for s in statements):
+            raise Unusable("a step in memory that may or may not count as an induction")
+        return True
 
     def is_fixed(self, place: Place) -> bool:
         """An unassigned register, or memory at an address made only of those."""
@@ -155,8 +188,11 @@ class _LoopReader:
         return Role.PRIVATE if self.is_private(variable) else Role.DYNAMIC
 
     def sole_operator(self, variable: Variable) -> str | None:
+        """Statements on the way out hand nothing to a later iteration: they are after the loop."""
         operators = set()
         for node in self.nodes:
+            if self.marks.latch not in reachable([node], self.within_iteration):
+                continue
             if node.assigns is variable and isinstance(node.statement, Update):
                 operators.add(node.statement.reduction_operator)
             elif node.assigns is variable or variable in node.reads:

@@ -106,10 +106,12 @@ class _Judge:
     reductions: MemoryReductions
 
     def findings(self) -> list[Finding]:
+        inductions = set(filter(self.is_induction, self.text.stepped))
         carried = [
             one
             for one in self.history.carried
             if self.text.roles.get(one.sink.block.variable, Role.DYNAMIC) is Role.DYNAMIC
+            and _owner(one) not in inductions
         ]
         findings = []
         previous_count = None
@@ -134,11 +136,14 @@ class _Judge:
             for variable in private & self.text.escaped
             if any(access.place.through_pointer for access, _ in self.uses_of(variable))
         ]
-        for declined in _subsets(doubtful):
+        named = private & self.text.named_by_callees
+        for declined in _subsets(list(named.union(doubtful))):
             finding = self.finding(absorbed, rest, private.difference(declined))
             if grain is not Grain.BYTE:
                 finding.concessions += ("reduction judged by statement",)
-            if declined:
+            if named.intersection(declined):
+                finding.concessions += ("global that a callee names not privatised",)
+            elif declined:
                 finding.concessions += ("escaped variable not privatised",)
             yield finding
 
@@ -149,6 +154,16 @@ class _Judge:
                 invocation = iteration.invocation
                 if invocation.loop is loop and invocation.can_privatise(access.block):
                     yield access, invocation
+
+    def is_induction(self, variable: Variable) -> bool:
+        if any(
+            access.place.through_pointer or access.moment.frame is not invocation.frame
+            for access, invocation in self.uses_of(variable)
+        ):
+            return False
+        if variable in self.text.named_by_callees:
+            raise Unusable("an induction that a callee names but never touches")
+        return True
 
     def is_private(self, variable: Variable, carried: list[Carried]) -> bool:
         kinds = {one.kind for one in carried}
