@@ -21,6 +21,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${DP_HYBRID_LIBDIR})
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 find_program(DP_HYBRID_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_package(Boost 1.74 REQUIRED)
+find_package(cereal REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
@@ -31,6 +32,12 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+# Compiles a target as one translation unit, where parsing its libraries' headers is most of the
+# cost. File-local names must then differ across its files.
+function(build_as_one_unit target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
 
 add_subdirectory(model)
 add_subdirectory(static)
