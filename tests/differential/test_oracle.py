@@ -149,7 +149,11 @@ class Verdicts(unittest.TestCase):
         self.assertEqual((finding.verdict, finding.reductions), ("reduction", {("g", "^")}))
 
     def test_a_plain_read_spoils_a_reduction(self):
-        self.assertEqual(exact(repeat(Update(G, "+", ONE), Assign(at(A), G))).verdict, "sequential")
+        loop = repeat(Update(G, "+", at(B)), Assign(at(A), G))
+        self.assertEqual(exact(loop).verdict, "sequential")
+
+    def test_a_global_with_a_fixed_step_is_an_induction(self) -> None:
+        self.assertEqual(exact(repeat(Update(G, "+", ONE), Assign(at(A), G))).verdict, "parallel")
 
     def test_spoiling_the_whole_statement_is_tolerated(self):
         bucket = Place(B, (Binary("%", COUNTER, Constant(7)),))
