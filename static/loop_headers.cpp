@@ -65,6 +65,7 @@ private:
       blocks.insert(pred_begin(&block), pred_end(&block));
     };
     blocks.insert(pred_begin(loop_.header()), pred_end(loop_.header()));
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows on the way.
     for (std::size_t next = 0; next < blocks.size(); ++next)
       if (nest_.innermost(blocks[next]) == loop_.parent) collect(*blocks[next]);
     return found;

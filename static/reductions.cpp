@@ -100,6 +100,7 @@ public:
   Operator solve() {
     const Type* type = values_.front()->getType();
     if (!type->isIntegerTy() && !type->isFloatingPointTy()) return Operator::None;
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows on the way.
     for (std::size_t next = 0; next < values_.size(); ++next)
       for (Use& use : values_[next]->uses())
         if (!follow(use)) return Operator::None;

@@ -131,6 +131,7 @@ Register::assignmentsReaching(const SmallPtrSetImpl<const CallInst*>& uses) cons
     if (access.kind != AccessKind::Use) lastIn[access.marker->getParent()] = &access;
     if (uses.contains(access.marker)) lookBack(access.marker->getParent());
   }
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows on the way.
   for (std::size_t next = 0; next < liveOut.size(); ++next) lookBack(liveOut[next]);
   return found;
 }
