@@ -66,7 +66,8 @@ std::vector<Word> scattered() {
 
 std::vector<Word> strided() {
   return makeStep([](std::vector<Word>& words, Word first) {
-    words.insert(words.end(), {kStridedCopy, kRowElements, kFrom + 8 * first, 8, kTo + 8 * first, 8});
+    words.insert(words.end(),
+                 {kStridedCopy, kRowElements, kFrom + 8 * first, 8, kTo + 8 * first, 8});
   });
 }
 

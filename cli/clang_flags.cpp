@@ -117,7 +117,8 @@ Words runtimeFlags(const CompilerCall& call, const fs::path& libraries) {
   Words words{"-Xlinker", libraries / kSharedRuntime};
   std::set<fs::path> folders = instrumentedLibraryFolders(call);
   folders.insert(libraries);
-  for (const fs::path& folder : folders) appendWords(words, {"-Xlinker", "-rpath", "-Xlinker", folder});
+  for (const fs::path& folder : folders)
+    appendWords(words, {"-Xlinker", "-rpath", "-Xlinker", folder});
   return words;
 }
 
@@ -138,7 +139,8 @@ Words instrumentationFlags(const fs::path& libraries) {
 Words clangArguments(const CompilerCall& call, Language driver, const fs::path& libraries) {
   Words words{driver == Language::Cxx ? "--driver-mode=g++" : "--driver-mode=gcc"};
   words.insert(words.end(), kLeniency.begin(), kLeniency.end());
-  if (call.hasSource) appendWords(words, {"-isystem", libraries / "include", contractionFlag(call)});
+  if (call.hasSource)
+    appendWords(words, {"-isystem", libraries / "include", contractionFlag(call)});
   if (lastOption(call, "-O") == "-Ofast") words.emplace_back("-ffast-math");
   // Hand-written assembly is written for GNU as.
   if (call.hasAssembly && !call.hasSource) words.emplace_back("-fno-integrated-as");

@@ -23,13 +23,13 @@ std::atomic<pid_t> gProgram;
 /// sends its signals to the program as well, so only the others are passed on. An ignored signal
 /// stays ignored, since the program would inherit a handled one as the default.
 void passSignalsOn() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   action.sa_sigaction = [](int number, siginfo_t* info, void*) {
     if (gProgram > 0 && info->si_code != SI_KERNEL) kill(gProgram, number);
   };
   for (const int number : {SIGINT, SIGQUIT, SIGTERM, SIGHUP}) {
-    struct sigaction inherited {};
+    struct sigaction inherited{};
     sigaction(number, nullptr, &inherited);
     if (inherited.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);
   }
@@ -40,7 +40,8 @@ int waitAmongOrphans(pid_t program) {
   int status = 0;
   for (pid_t ended = 0; ended != program && (ended >= 0 || errno == EINTR);) ended = wait(&status);
   gProgram = 0;
-  while (waitpid(-1, nullptr, WNOHANG) > 0) {}
+  while (waitpid(-1, nullptr, WNOHANG) > 0) {
+  }
   return status;
 }
 
@@ -50,7 +51,8 @@ void showProgress(const Analyser& analyser, const std::future<Run>& analysis) {
   // The cursor goes back to the start of the line, so that the program's output overwrites it.
   do {
     fmt::print(stderr, "\033[Kdp-hybrid: profiling, {} s, {} million instructions\r",
-               (std::chrono::steady_clock::now() - start) / 1s, analyser.instructionsSoFar() / 1'000'000);
+               (std::chrono::steady_clock::now() - start) / 1s,
+               analyser.instructionsSoFar() / 1'000'000);
   } while (analysis.wait_for(500ms) != std::future_status::ready);
   fmt::print(stderr, "\033[K");
 }

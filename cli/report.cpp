@@ -48,7 +48,7 @@ void report(ReportOptions options) {
     options.output = resultsFolder() / "report.html";
   if (options.output.empty() || options.output == "-") {
     fmt::print("{}", text);
-    if (std::fflush(stdout) != 0) 
+    if (std::fflush(stdout) != 0)
       throw std::system_error(errno, std::generic_category(), "cannot write the report");
     return;
   }

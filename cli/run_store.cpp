@@ -40,7 +40,8 @@ bool joinsBuild(const Run& run, decltype(Run::modules)& build) {
 void prepareRunStore() {
   std::error_code fault;
   fs::create_directories(runsFolder(), fault);
-  if (!fault && access(runsFolder().c_str(), W_OK) != 0) fault.assign(errno, std::generic_category());
+  if (!fault && access(runsFolder().c_str(), W_OK) != 0)
+    fault.assign(errno, std::generic_category());
   if (fault)
     throw Error("cannot store results in {}: {}. Set DP_HYBRID_DIR to a folder that you can write",
                 runsFolder().string(), fault.message());

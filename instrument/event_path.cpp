@@ -36,7 +36,8 @@ void EventPath::add(Step step) {
 
 std::uint8_t EventPath::slotOf(Value& word) {
   const auto position = static_cast<std::size_t>(
-      find_if(words_, [&](const Value* known) { return equivalent(*known, word); }) - words_.begin());
+      find_if(words_, [&](const Value* known) { return equivalent(*known, word); }) -
+      words_.begin());
   if (position == words_.size()) words_.push_back(&word);
   return position + 1;
 }
@@ -66,7 +67,8 @@ void EventPath::addAccess(bool writes, Index site, Value& address, Value& extent
   Value* base = address.stripAndAccumulateConstantOffsets(layout, offset, true);
   const bool near = offset.isSignedIntN(32);
   add({writes ? StepKind::Write : StepKind::Read, site, slotOf(near ? *base : address),
-       static_cast<std::uint8_t>(bytes), near ? static_cast<std::int32_t>(offset.getSExtValue()) : 0});
+       static_cast<std::uint8_t>(bytes),
+       near ? static_cast<std::int32_t>(offset.getSExtValue()) : 0});
 }
 
 void EventPath::addRegisterAccess(Index site, const TrackedAccess& access) {

@@ -36,10 +36,11 @@ template <typename FunctionOrCall> void forgetEffects(FunctionOrCall& subject) {
 EventWriter::EventWriter(Module& module) : module_(module), scope_(makeScope(module.getContext())) {
   IRBuilder<> ir(module.getContext());
   Type* word = ir.getInt64Ty();
-  writer_ = new GlobalVariable(module, ir.getPtrTy(), false, GlobalValue::ExternalLinkage, nullptr,
-                               DP_RUNTIME_SYMBOL("writer"), nullptr, GlobalValue::InitialExecTLSModel);
-  firstEvent_ = new GlobalVariable(module, word, false, GlobalValue::InternalLinkage, ir.getInt64(0),
-                                   "dp.first_event");
+  writer_ =
+      new GlobalVariable(module, ir.getPtrTy(), false, GlobalValue::ExternalLinkage, nullptr,
+                         DP_RUNTIME_SYMBOL("writer"), nullptr, GlobalValue::InitialExecTLSModel);
+  firstEvent_ = new GlobalVariable(module, word, false, GlobalValue::InternalLinkage,
+                                   ir.getInt64(0), "dp.first_event");
   refill_ = module.getOrInsertFunction(DP_RUNTIME_SYMBOL("refill"), ir.getPtrTy());
   for (const auto attribute : {Attribute::Cold, Attribute::NoUnwind, Attribute::WillReturn})
     cast<Function>(refill_.getCallee())->addFnAttr(attribute);
@@ -48,7 +49,8 @@ EventWriter::EventWriter(Module& module) : module_(module), scope_(makeScope(mod
                                            GlobalValue::InternalLinkage, "dp.register", module);
   ir.SetInsertPoint(BasicBlock::Create(module.getContext(), "", constructor));
   registration_ = ir.CreateCall(
-      module.getOrInsertFunction(DP_RUNTIME_SYMBOL("register"), word, ir.getPtrTy(), word, word, word),
+      module.getOrInsertFunction(DP_RUNTIME_SYMBOL("register"), word, ir.getPtrTy(), word, word,
+                                 word),
       {ConstantPointerNull::get(ir.getPtrTy()), ir.getInt64(0), ir.getInt64(0), ir.getInt64(0)});
   ir.CreateStore(registration_, firstEvent_);
   ir.CreateRetVoid();

@@ -53,7 +53,8 @@ bool reachesOwnCode(const CallBase& call) {
 
 class FunctionPlanner {
 public:
-  FunctionPlanner(FunctionAnalysis& analysis, FactsBuilder& builder, std::vector<PlannedEvent>& plan)
+  FunctionPlanner(FunctionAnalysis& analysis, FactsBuilder& builder,
+                  std::vector<PlannedEvent>& plan)
       : analysis_(analysis), nest_(analysis.nest), builder_(builder), sites_(analysis, builder),
         plan_(plan) {}
 
@@ -127,9 +128,9 @@ private:
   void addLife(StepKind kind, AllocaInst& local, Instruction& at) {
     if (!analysis_.locals.contains(&local)) return;
     IRBuilder<> ir(&at);
-    Value* bytes = ir.CreateMul(
-        ir.CreateZExtOrTrunc(local.getArraySize(), ir.getInt64Ty()),
-        ir.getInt64(at.getDataLayout().getTypeAllocSize(local.getAllocatedType())));
+    Value* bytes =
+        ir.CreateMul(ir.CreateZExtOrTrunc(local.getArraySize(), ir.getInt64Ty()),
+                     ir.getInt64(at.getDataLayout().getTypeAllocSize(local.getAllocatedType())));
     path_.addRange(kind, builder_.objectOf(local), local, *bytes);
     if (path_.isFull()) flush(at);
   }
@@ -142,7 +143,8 @@ private:
   /// Only a loop that finishes is watched for later reads of what it wrote. So one with candidates
   /// for a clause ends at a `break` as if its condition had failed next.
   void finishEarly(const SourceLoop* from, const SourceLoop* to) {
-    for (const SourceLoop* loop = from; loop != nullptr && !loop->encloses(to); loop = loop->parent) {
+    for (const SourceLoop* loop = from; loop != nullptr && !loop->encloses(to);
+         loop = loop->parent) {
       const LoopFacts& facts = builder_.facts.loops[loop->id];
       if (facts.candidates.empty() ||
           std::ranges::count(facts.obstacles, ObstacleKind::EarlyExit, &ObstacleFacts::kind) == 0)
@@ -179,13 +181,15 @@ private:
       return;
     }
     if (instruction.isLifetimeStartOrEnd()) {
-      const bool starts = cast<IntrinsicInst>(instruction).getIntrinsicID() == Intrinsic::lifetime_start;
+      const bool starts =
+          cast<IntrinsicInst>(instruction).getIntrinsicID() == Intrinsic::lifetime_start;
       if (auto* local = dyn_cast<AllocaInst>(instruction.getOperand(1)))
         addLife(starts ? StepKind::Birth : StepKind::Death, *local, instruction);
       return;
     }
     const auto* branch = dyn_cast<BranchInst>(&instruction);
-    if (isa<UnreachableInst>(instruction) || (branch != nullptr && branch->isUnconditional())) return;
+    if (isa<UnreachableInst>(instruction) || (branch != nullptr && branch->isUnconditional()))
+      return;
 
     coverLine(instruction);
     if (auto* call = dyn_cast<CallBase>(&instruction)) return visitCall(*call);
@@ -226,7 +230,8 @@ private:
     if (found == analysis_.tracked.end()) return;
     const TrackedAccess& access = found->second;
     const std::string& name = builder_.facts.objects[access.object].name;
-    path_.addRegisterAccess(sites_.site(marker, {.variable = name, .object = access.object}), access);
+    path_.addRegisterAccess(sites_.site(marker, {.variable = name, .object = access.object}),
+                            access);
     path_.countInstruction();
   }
 
@@ -245,14 +250,14 @@ private:
     // The guard of a local static settles once, and is no way for threads to talk.
     if ((access.isAtomic() || access.isVolatile()) && !address->getName().starts_with("_ZGV")) {
       const Spelling* spelling = builder_.spellingOf(address);
-      addObstacle(ObstacleKind::Synchronises, spelling != nullptr ? spelling->variable : "", access);
+      addObstacle(ObstacleKind::Synchronises, spelling != nullptr ? spelling->variable : "",
+                  access);
     }
     if (analysis_.roles.lookup(&access).readsOldErrno)
       addObstacle(ObstacleKind::ThreadLocal, "errno", access);
-    Value& extent =
-        bytesOf(isa<LoadInst, StoreInst>(access) ? getLoadStoreType(&access)
-                                                 : access.getOperand(1)->getType(),
-                access);
+    Value& extent = bytesOf(isa<LoadInst, StoreInst>(access) ? getLoadStoreType(&access)
+                                                             : access.getOperand(1)->getType(),
+                            access);
     if (!isa<StoreInst>(access)) addAccess(false, address, extent);
     if (!isa<LoadInst>(access)) addAccess(true, address, extent);
   }
@@ -291,14 +296,16 @@ private:
 
   void visitIntrinsic(IntrinsicInst& intrinsic) {
     if (auto* fill = dyn_cast<MemIntrinsic>(&intrinsic)) {
-      if (isa<MemTransferInst>(fill)) addAccess(false, fill->getArgOperandUse(1), *fill->getLength());
+      if (isa<MemTransferInst>(fill))
+        addAccess(false, fill->getArgOperandUse(1), *fill->getLength());
       addAccess(true, fill->getArgOperandUse(0), *fill->getLength());
     } else if (intrinsic.getIntrinsicID() == Intrinsic::threadlocal_address) {
       if (!cast<GlobalValue>(intrinsic.getArgOperand(0))->getName().starts_with("__tls_guard"))
         addObstacle(ObstacleKind::ThreadLocal, displayName(intrinsic.getArgOperand(0)->getName()),
                     intrinsic);
     } else if (!isInert(intrinsic)) {
-      addObstacle(ObstacleKind::UnknownCall, intrinsic.getCalledFunction()->getName().str(), intrinsic);
+      addObstacle(ObstacleKind::UnknownCall, intrinsic.getCalledFunction()->getName().str(),
+                  intrinsic);
     }
   }
 
@@ -306,7 +313,8 @@ private:
     const auto pointers = addressOperands(call);
     for (Use* argument : pointers)
       if (call.isByValArgument(argument->getOperandNo()))
-        addAccess(false, *argument, bytesOf(call.getParamByValType(argument->getOperandNo()), call));
+        addAccess(false, *argument,
+                  bytesOf(call.getParamByValType(argument->getOperandNo()), call));
     if (call.isMustTailCall()) addReturn(call);
     if (reachesOwnCode(call)) return;
 
@@ -335,8 +343,10 @@ private:
     constexpr std::uint64_t kPageMask = 4095;
     IRBuilder<> ir(&at);
     Value* inPage = ir.CreateAnd(ir.CreatePtrToInt(&code, ir.getInt64Ty()), kPageMask);
-    Value* back = ir.CreateBinaryIntrinsic(Intrinsic::umin, inPage, ir.getInt64(sizeof(channel::Word)));
-    return *ir.CreateAlignedLoad(ir.getInt64Ty(), ir.CreatePtrAdd(&code, ir.CreateNeg(back)), Align(1));
+    Value* back =
+        ir.CreateBinaryIntrinsic(Intrinsic::umin, inPage, ir.getInt64(sizeof(channel::Word)));
+    return *ir.CreateAlignedLoad(ir.getInt64Ty(), ir.CreatePtrAdd(&code, ir.CreateNeg(back)),
+                                 Align(1));
   }
 
   FunctionAnalysis& analysis_;

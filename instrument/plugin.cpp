@@ -38,8 +38,7 @@ void eraseMarkers(Module& module) {
 struct InstrumentPass : PassInfoMixin<InstrumentPass> {
   static PreservedAnalyses run(Module& module, ModuleAnalysisManager& manager) {
     // Without a compile unit this is not C or C++; with the constructor it has been here before.
-    if (module.debug_compile_units().empty() ||
-        module.getNamedValue("dp.register") != nullptr)
+    if (module.debug_compile_units().empty() || module.getNamedValue("dp.register") != nullptr)
       return PreservedAnalyses::all();
     auto& analyses = manager.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
     FactsBuilder builder;

@@ -52,7 +52,8 @@ private:
     case Instruction::Trunc: return {first.affine};
     case Instruction::GetElementPtr:
       return {all_of(instruction.operands(), [&](Value* operand) {
-        const bool narrow = operand->getType()->isIntegerTy() && !operand->getType()->isIntegerTy(64);
+        const bool narrow =
+            operand->getType()->isIntegerTy() && !operand->getType()->isIntegerTy(64);
         return narrow ? of(*operand).exactSigned : of(*operand).affine;
       })};
     case Instruction::Add:
@@ -97,7 +98,8 @@ private:
              (!instruction.mayReadOrWriteMemory() || isPureCall(instruction));
     return load->isSimple() && all_of(loop_.natural->blocks(), [&](const BasicBlock* block) {
              return none_of(*block, [&](const Instruction& other) {
-               return mayWrite(other) && isModSet(aliases_.getModRefInfo(&other, MemoryLocation::get(load)));
+               return mayWrite(other) &&
+                      isModSet(aliases_.getModRefInfo(&other, MemoryLocation::get(load)));
              });
            });
   }
@@ -116,7 +118,9 @@ public:
     auto* original = dyn_cast<Instruction>(value);
     if (original == nullptr || !loop_.contains(original)) return value;
     if (const auto* phi = dyn_cast<PHINode>(original))
-      return at(phi->getIncomingValue(loop_.contains(phi->getIncomingBlock(0)) == (iteration == 1) ? 0 : 1), 0);
+      return at(phi->getIncomingValue(
+                    loop_.contains(phi->getIncomingBlock(0)) == (iteration == 1) ? 0 : 1),
+                0);
     if (Value* known = copies_[iteration].lookup(value)) return known;
     Instruction* copy = original->clone();
     // There may have been no second iteration.
@@ -142,7 +146,8 @@ bool isStraight(const SourceLoop& loop, const ModuleFacts& facts) {
 
 bool onlyAccesses(const EventFacts& event) {
   return !event.steps.empty() && event.steps.front().kind == StepKind::Iterate &&
-         all_of(drop_begin(event.steps), [](const Step& step) { return step.kind <= StepKind::Write; });
+         all_of(drop_begin(event.steps),
+                [](const Step& step) { return step.kind <= StepKind::Write; });
 }
 
 void stride(const SourceLoop& loop, ModuleFacts& facts, PlannedEvent& event) {
@@ -150,7 +155,8 @@ void stride(const SourceLoop& loop, ModuleFacts& facts, PlannedEvent& event) {
   PHINode* count = ir.CreatePHI(ir.getInt64Ty(), 2, "dp.count");
   ir.SetInsertPoint(loop.natural->getLoopLatch()->getTerminator());
   for (BasicBlock* from : predecessors(loop.header()))
-    count->addIncoming(loop.natural->contains(from) ? ir.CreateAdd(count, ir.getInt64(1)) : ir.getInt64(0), from);
+    count->addIncoming(
+        loop.natural->contains(from) ? ir.CreateAdd(count, ir.getInt64(1)) : ir.getInt64(0), from);
 
   ir.SetInsertPoint(loop.finish(), loop.finish()->getFirstInsertionPt());
   event.before = SplitBlockAndInsertIfThen(ir.CreateIsNotNull(count), ir.GetInsertPoint(), false);
@@ -159,7 +165,8 @@ void stride(const SourceLoop& loop, ModuleFacts& facts, PlannedEvent& event) {
   SmallVector<Value*, 4> words{count};
   for (Value* address : event.words) {
     Value* base = ir.CreatePtrToInt(replay.at(address, 0), ir.getInt64Ty());
-    words.append({base, ir.CreateSub(ir.CreatePtrToInt(replay.at(address, 1), ir.getInt64Ty()), base)});
+    words.append(
+        {base, ir.CreateSub(ir.CreatePtrToInt(replay.at(address, 1), ir.getInt64Ty()), base)});
   }
   facts.events.push_back({.words = static_cast<std::uint8_t>(words.size() + 1),
                           .steps = {{.kind = StepKind::Repeat, .subject = event.event}}});

@@ -44,14 +44,15 @@ struct ObjectFacts {
   std::string record; ///< The struct that it, or each of its elements, is.
   Storage storage{};
   bool aggregate = false;
-  bool reducible = false;    ///< A `reduction` clause accepts its type and size.
-  bool defined = false;      ///< A global whose module tells the run where it lies.
+  bool reducible = false; ///< A `reduction` clause accepts its type and size.
+  bool defined = false;   ///< A global whose module tells the run where it lies.
   Copying copying{};
   std::vector<Index> keptIn; ///< The innermost loops, or kNone, where its address is stored.
   std::vector<Index> lentIn; ///< Likewise, where its address is passed to a call that drops it.
 
   auto fields() {
-    return std::tie(name, symbol, record, storage, aggregate, reducible, defined, copying, keptIn, lentIn);
+    return std::tie(name, symbol, record, storage, aggregate, reducible, defined, copying, keptIn,
+                    lentIn);
   }
 };
 
@@ -60,15 +61,15 @@ struct SiteFacts {
   Place place;
   Index function = kNone;
   Index unit = kNone;
-  std::string variable;   ///< As spelled: `s->block`.
-  std::string record;     ///< The struct that the leading pointer points to.
-  Index object = kNone;   ///< The variable whose name the address is computed from.
-  bool indirect = false;  ///< The spelling starts at a pointer.
-  bool inlined = false;   ///< It is spelled in a callee of `function`.
-  bool bound = false;     ///< Its loop's bound or step is computed from what it reads.
-  Operator update{};      ///< Set if it is part of `x = x op y`.
+  std::string variable;        ///< As spelled: `s->block`.
+  std::string record;          ///< The struct that the leading pointer points to.
+  Index object = kNone;        ///< The variable whose name the address is computed from.
+  bool indirect = false;       ///< The spelling starts at a pointer.
+  bool inlined = false;        ///< It is spelled in a callee of `function`.
+  bool bound = false;          ///< Its loop's bound or step is computed from what it reads.
+  Operator update{};           ///< Set if it is part of `x = x op y`.
   std::uint8_t updateType = 0; ///< Updates of different types do not commute.
-  Index fixedIn = kNone;  ///< For an update, the outermost loop in which its address is constant.
+  Index fixedIn = kNone; ///< For an update, the outermost loop in which its address is constant.
 
   auto fields() {
     return std::tie(place, function, unit, variable, record, object, indirect, inlined, bound,
@@ -125,10 +126,12 @@ struct CandidateFacts {
   Operator soleUpdate{}; ///< Set if the body names it only in updates with this operator.
   bool namedByCallee = false;
   bool alwaysAssigned = false; ///< Every iteration writes all of it.
-  bool counter = false; ///< An induction, unless something reaches it other than by name.
+  bool counter = false;        ///< An induction, unless something reaches it other than by name.
   ScalarFacts induction;
 
-  auto fields() { return std::tie(object, soleUpdate, namedByCallee, alwaysAssigned, counter, induction); }
+  auto fields() {
+    return std::tie(object, soleUpdate, namedByCallee, alwaysAssigned, counter, induction);
+  }
 };
 
 struct LoopFacts {
@@ -172,25 +175,25 @@ struct FunctionFacts {
 /// What an event reports. Below, "the address" is the word `slot` plus `offset`, and "the extent"
 /// is the word `extent`.
 enum class StepKind : std::uint8_t {
-  Read,          ///< Site `subject` reads `extent` bytes (1, 2, 4 or 8) at the address.
-  Write,         ///< Likewise.
-  ReadRange,     ///< Site `subject` reads the extent at the address.
-  WriteRange,    ///< Likewise.
-  Birth,         ///< Object `subject` begins to live in the extent at the address.
-  Death,         ///< The extent at the address ends its life.
-  Allocate,      ///< The extent at the address is a new heap block.
-  Free,          ///< Call `subject` frees the block at the address.
-  Reallocate,    ///< Call `subject` moves it to the word after `extent`, with the extent as size.
-  Iterate,       ///< Loop `subject` begins an iteration, and an invocation unless one is running.
-  Finish,        ///< The condition of loop `subject` fails.
-  Leave,         ///< Only the function's outermost `subject` loops go on.
-  Enter,         ///< Function `subject` begins; the word `slot` tells this frame from others.
-  Return,        ///< The function returns.
-  Resume,        ///< An exception or `longjmp` arrives in the frame of function `subject`.
-  Call,          ///< Call `subject` is about to be made.
-  IndirectCall,  ///< Likewise; the word `slot` is what precedes the callee's code.
-  Obstacle,      ///< Obstacle `subject` stands in the way of every running loop.
-  Repeat,        ///< Event `subject` happens word 1 times, with a base and a stride for each word.
+  Read,         ///< Site `subject` reads `extent` bytes (1, 2, 4 or 8) at the address.
+  Write,        ///< Likewise.
+  ReadRange,    ///< Site `subject` reads the extent at the address.
+  WriteRange,   ///< Likewise.
+  Birth,        ///< Object `subject` begins to live in the extent at the address.
+  Death,        ///< The extent at the address ends its life.
+  Allocate,     ///< The extent at the address is a new heap block.
+  Free,         ///< Call `subject` frees the block at the address.
+  Reallocate,   ///< Call `subject` moves it to the word after `extent`, with the extent as size.
+  Iterate,      ///< Loop `subject` begins an iteration, and an invocation unless one is running.
+  Finish,       ///< The condition of loop `subject` fails.
+  Leave,        ///< Only the function's outermost `subject` loops go on.
+  Enter,        ///< Function `subject` begins; the word `slot` tells this frame from others.
+  Return,       ///< The function returns.
+  Resume,       ///< An exception or `longjmp` arrives in the frame of function `subject`.
+  Call,         ///< Call `subject` is about to be made.
+  IndirectCall, ///< Likewise; the word `slot` is what precedes the callee's code.
+  Obstacle,     ///< Obstacle `subject` stands in the way of every running loop.
+  Repeat,       ///< Event `subject` happens word 1 times, with a base and a stride for each word.
 };
 
 /// The slot of accesses to registers, which are numbered within their frame.

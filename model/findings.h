@@ -31,7 +31,7 @@ struct Dependence {
   std::string variable;
   Location source;
   Location sink;
-  double frequency = 0;     ///< The share of iterations in which the sink depended on an earlier one.
+  double frequency = 0; ///< The share of iterations in which the sink depended on an earlier one.
   double nearFrequency = 0; ///< The same, for sources less than kNearDistance iterations back.
   std::uint32_t minDistance = 0;
   std::uint32_t maxDistance = 0;
@@ -59,7 +59,7 @@ struct Reduction {
 /// A variable that moves by the same step in every iteration.
 struct Induction {
   std::string variable;
-  std::string step;        ///< In the variable's own units; empty if it is not a constant.
+  std::string step; ///< In the variable's own units; empty if it is not a constant.
   bool controlsLoop = false;
   bool readAfterLoop = false;
 };

@@ -19,7 +19,18 @@ struct Location {
 
 enum class DependenceKind : std::uint8_t { Raw, War, Waw };
 
-enum class Operator : std::uint8_t { None, Add, Multiply, BitAnd, BitOr, BitXor, And, Or, Min, Max };
+enum class Operator : std::uint8_t {
+  None,
+  Add,
+  Multiply,
+  BitAnd,
+  BitOr,
+  BitXor,
+  And,
+  Or,
+  Min,
+  Max
+};
 
 enum class Clause : std::uint8_t { Private, FirstPrivate, LastPrivate };
 
@@ -45,11 +56,11 @@ constexpr std::string_view nameOf(Clause clause) {
 /// What, besides a dependence, stands in a loop's way.
 enum class ObstacleKind : std::uint8_t {
   // These make it sequential.
-  EarlyExit,        ///< A `break`, `return` or `goto` leaves the loop.
-  UncountedLoop,    ///< The condition depends on the data, or there is none.
-  BoundWritten,     ///< The loop writes the subject, which its bound or step is computed from.
-  HiddenState,      ///< The subject, a library function, keeps state: a stream, a seed.
-  LeftAbruptly,     ///< An exception, `longjmp` or `exit` was seen to leave the loop.
+  EarlyExit,     ///< A `break`, `return` or `goto` leaves the loop.
+  UncountedLoop, ///< The condition depends on the data, or there is none.
+  BoundWritten,  ///< The loop writes the subject, which its bound or step is computed from.
+  HiddenState,   ///< The subject, a library function, keeps state: a stream, a seed.
+  LeftAbruptly,  ///< An exception, `longjmp` or `exit` was seen to leave the loop.
   // These make it unknown.
   UnknownCall,      ///< The subject is code whose effects are not known.
   ThreadLocal,      ///< The subject is thread-local, so each thread would see its own.

@@ -38,7 +38,8 @@ struct Work {
 class Analyser::Pipeline {
 public:
   Pipeline(unsigned jobs, bool everyIteration)
-      : everyIteration_(everyIteration), jobs_(jobs), shards_(std::min(std::bit_floor(jobs), kMaxShards)) {
+      : everyIteration_(everyIteration), jobs_(jobs),
+        shards_(std::min(std::bit_floor(jobs), kMaxShards)) {
     for (unsigned i = 0; i < jobs + 2; ++i) work_.emplace_back(shards_);
   }
 
@@ -84,7 +85,8 @@ private:
 
   std::shared_ptr<StreamAnalysis> newStream() {
     std::shared_ptr<StreamAnalysis> stream(
-        new StreamAnalysis{Decoder(program_, events_, control_, work_.size(), everyIteration_), RegisterFile(program_)});
+        new StreamAnalysis{Decoder(program_, events_, control_, work_.size(), everyIteration_),
+                           RegisterFile(program_)});
     for (unsigned shard = 0; shard < shards_; ++shard)
       stream->shards.emplace_back(program_, shard, shards_);
     return stream;
@@ -134,7 +136,8 @@ private:
   bool sawGarbage_ = false;
 };
 
-Analyser::Analyser(unsigned jobs, bool everyIteration) : pipeline_(std::make_unique<Pipeline>(jobs, everyIteration)) {}
+Analyser::Analyser(unsigned jobs, bool everyIteration)
+    : pipeline_(std::make_unique<Pipeline>(jobs, everyIteration)) {}
 
 Analyser::~Analyser() = default;
 

@@ -54,12 +54,12 @@ static_assert(sizeof(Record) == 24);
 struct Range {
   std::uint64_t address;
   std::uint64_t bytes;
-  AccessCode code; ///< Of the access; for a birth, just its object.
+  AccessCode code;          ///< Of the access; for a birth, just its object.
   std::uint32_t stride = 0; ///< From one element to the next; 0 if all its bytes are touched.
 };
 
 struct RegisterOp {
-  Stamp delta; ///< Its time within the event, and its site.
+  Stamp delta;          ///< Its time within the event, and its site.
   std::uint32_t number; ///< Within the frame.
   ObjectId object;
   RecordKind kind;
@@ -97,10 +97,12 @@ struct Batch {
   static constexpr std::size_t kSlack = 2048;
 
   explicit Batch(unsigned shards)
-      : ends(shards), memory_((shards + 1) * (kSteps + kSlack) * sizeof(Record), shards <= 4 ? 0 : SIZE_MAX) {
+      : ends(shards),
+        memory_((shards + 1) * (kSteps + kSlack) * sizeof(Record), shards <= 4 ? 0 : SIZE_MAX) {
     static_assert(sizeof(RegisterRun) == sizeof(Record));
     auto* buffer = static_cast<Record*>(memory_.data());
-    for (unsigned shard = 0; shard < shards; ++shard, buffer += kSteps + kSlack) records.push_back(buffer);
+    for (unsigned shard = 0; shard < shards; ++shard, buffer += kSteps + kSlack)
+      records.push_back(buffer);
     registerRuns = reinterpret_cast<RegisterRun*>(buffer);
   }
 

@@ -13,8 +13,8 @@ void CellRules::handOver(DataObservations& seen) {
   writtenBounds_.handOver(seen.writtenBounds);
 }
 
-[[gnu::always_inline]] inline CellRules::Known& CellRules::toRelearn(Stamp sink, DependenceKind kind,
-                                                                    ObjectId object) {
+[[gnu::always_inline]] inline CellRules::Known&
+CellRules::toRelearn(Stamp sink, DependenceKind kind, ObjectId object) {
   Known& known = knownTo(sink, kind, object);
   if (known.object != object) {
     known.object = object;
@@ -51,8 +51,10 @@ void CellRules::learnOuter(Stamp source, const Cell& cell, Stamp sink, const Ite
     const DependenceLog::Entry& entry = dependences_.entryFor(Kind, source, sink, common, object);
     if (mayTellMore<Kind>(cell, object, common)) entry.link->overwritesInput = true;
     alike = DependenceLog::note<Kind>(entry, source, common);
-    if (Kind != DependenceKind::War) siteMask = kSiteMask;
-    else if (object != 0 && !entry.link->overwritesInput) return;
+    if (Kind != DependenceKind::War)
+      siteMask = kSiteMask;
+    else if (object != 0 && !entry.link->overwritesInput)
+      return;
   }
   Known& known = toRelearn(sink, Kind, object);
   known.from = alike.from;
@@ -62,12 +64,18 @@ void CellRules::learnOuter(Stamp source, const Cell& cell, Stamp sink, const Ite
   known.site = source & siteMask;
 }
 
-template void CellRules::learnInner<DependenceKind::Raw>(Stamp, const Cell&, Stamp, const Iteration&, ObjectId);
-template void CellRules::learnInner<DependenceKind::War>(Stamp, const Cell&, Stamp, const Iteration&, ObjectId);
-template void CellRules::learnInner<DependenceKind::Waw>(Stamp, const Cell&, Stamp, const Iteration&, ObjectId);
-template void CellRules::learnOuter<DependenceKind::Raw>(Stamp, const Cell&, Stamp, const Iteration&, std::uint64_t);
-template void CellRules::learnOuter<DependenceKind::War>(Stamp, const Cell&, Stamp, const Iteration&, std::uint64_t);
-template void CellRules::learnOuter<DependenceKind::Waw>(Stamp, const Cell&, Stamp, const Iteration&, std::uint64_t);
+template void CellRules::learnInner<DependenceKind::Raw>(Stamp, const Cell&, Stamp,
+                                                         const Iteration&, ObjectId);
+template void CellRules::learnInner<DependenceKind::War>(Stamp, const Cell&, Stamp,
+                                                         const Iteration&, ObjectId);
+template void CellRules::learnInner<DependenceKind::Waw>(Stamp, const Cell&, Stamp,
+                                                         const Iteration&, ObjectId);
+template void CellRules::learnOuter<DependenceKind::Raw>(Stamp, const Cell&, Stamp,
+                                                         const Iteration&, std::uint64_t);
+template void CellRules::learnOuter<DependenceKind::War>(Stamp, const Cell&, Stamp,
+                                                         const Iteration&, std::uint64_t);
+template void CellRules::learnOuter<DependenceKind::Waw>(Stamp, const Cell&, Stamp,
+                                                         const Iteration&, std::uint64_t);
 
 void CellRules::dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& current,
                                      std::uint64_t storage) {
@@ -81,7 +89,8 @@ void CellRules::keepEarlier(Cell& cell, Stamp last, const Invocation& loop) {
   // The new read is in the same iteration, and so a witness for all that `last` would be.
   if (last >= common.start) return;
   // Of the reads in this loop's earlier iterations, one is enough.
-  if (EarlierReads::top(cell.earlier) < common.loopStart) return earlierReads.push(cell.earlier, last);
+  if (EarlierReads::top(cell.earlier) < common.loopStart)
+    return earlierReads.push(cell.earlier, last);
   while (EarlierReads::belowTop(cell.earlier) >= common.loopStart) earlierReads.pop(cell.earlier);
 }
 

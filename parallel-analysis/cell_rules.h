@@ -34,7 +34,8 @@ public:
   }
 
   [[gnu::always_inline]] void checkBound(const Cell& cell, const Access& access) {
-    if (cell.write >= access.iteration->loopStart) noteWrittenBound(access.stamp, *access.iteration);
+    if (cell.write >= access.iteration->loopStart)
+      noteWrittenBound(access.stamp, *access.iteration);
   }
 
   /// Keeps the read if it is the first in the loop.
@@ -101,7 +102,8 @@ private:
     if (source >= current.start) return;
     const Known& known = knownTo(access.stamp, Kind, access.object);
     // A register's sites touch no other object.
-    const bool sameObject = access.object == 0 || access.registerEnd != 0 || known.object == access.object;
+    const bool sameObject =
+        access.object == 0 || access.registerEnd != 0 || known.object == access.object;
     if (source < current.loopStart) {
       if (source - known.from >= known.length || access.stamp >= known.until ||
           (static_cast<std::uint32_t>(source) & known.siteMask) != known.site || !sameObject)
@@ -133,7 +135,8 @@ private:
   void learnOuter(Stamp source, const Cell& cell, Stamp sink, const Iteration& current,
                   std::uint64_t storage);
   Known& toRelearn(Stamp sink, DependenceKind kind, ObjectId object);
-  void dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& current, std::uint64_t storage);
+  void dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& current,
+                            std::uint64_t storage);
   void noteWrittenBound(Stamp read, const Iteration& current);
 
   DependenceLog dependences_;

@@ -106,7 +106,8 @@ void ChannelReader::advance(std::uint32_t index, std::size_t words) {
   Stream& stream = channel_->streams[index];
   std::size_t& position = positions_[index].word;
   position += words;
-  if (position < std::min<std::size_t>(stream.lengths[stream.consumed % kChunks], channel::kChunkWords))
+  if (position <
+      std::min<std::size_t>(stream.lengths[stream.consumed % kChunks], channel::kChunkWords))
     return;
   position = 0;
   ++stream.consumed;

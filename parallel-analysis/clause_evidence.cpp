@@ -55,11 +55,13 @@ void ClauseEvidence::noteLoopEnd(const Iteration& last, Stamp end) {
     if (program_.isSettled(candidate)) continue;
     ObjectState& state = objects_[object];
     auto history = std::ranges::find(state.histories, candidate, &History::candidate);
-    if (history == state.histories.end()) history = state.histories.insert(history, {candidate, {}});
+    if (history == state.histories.end())
+      history = state.histories.insert(history, {candidate, {}});
 
     std::deque<Ended>& invocations = history->invocations;
     // Recursive invocations wrote to the variables of frames that are gone.
-    while (!invocations.empty() && invocations.back().start >= last.loopStart) invocations.pop_back();
+    while (!invocations.empty() && invocations.back().start >= last.loopStart)
+      invocations.pop_back();
     invocations.push_back({last.loopStart, finalStart, end});
     if (invocations.size() > kRememberedInvocations) {
       invocations[1].start = invocations[0].start;

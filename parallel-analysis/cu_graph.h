@@ -22,7 +22,8 @@ public:
   };
 
   /// Edges run from source to sink.
-  using Graph = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS, Unit, Carried>;
+  using Graph =
+      boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS, Unit, Carried>;
   using Edge = Graph::edge_descriptor;
 
   /// The graph points into the profile.

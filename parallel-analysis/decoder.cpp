@@ -22,7 +22,8 @@ constexpr std::uint64_t kMinSweptIterations = 8;
 
 Decoder::Decoder(Program& program, EventTable& events, ControlObservations& seen,
                  std::size_t batchesInFlight, bool everyIteration)
-    : program_(program), events_(events), seen_(seen), regions_(program, seen, batchesInFlight), serial_(++seen.streams), everyIteration_(everyIteration) {}
+    : program_(program), events_(events), seen_(seen), regions_(program, seen, batchesInFlight),
+      serial_(++seen.streams), everyIteration_(everyIteration) {}
 
 void Decoder::beginBatch(Batch& batch) {
   batch_ = &batch;
@@ -194,7 +195,9 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   switch (op.kind) {
   case ReadRange:
   case WriteRange: return addRange(RecordKind::Range, stamp, {word, words[op.extent], op.code});
-  case Birth: return addRange(RecordKind::Clear, now, {word, words[op.extent], {RecordKind::Write, op.subject}});
+  case Birth:
+    return addRange(RecordKind::Clear, now,
+                    {word, words[op.extent], {RecordKind::Write, op.subject}});
   case Death: return addRange(RecordKind::Clear, now, {word, words[op.extent], kAnyWrite});
   case Allocate: return allocate(now, word, words[op.extent]);
   case Free: return release(op, stamp, word);
@@ -241,12 +244,13 @@ void Decoder::addRange(RecordKind kind, Stamp stamp, Range range) {
   const std::uint64_t address = range.address;
   if (address == 0 || address >= kAddressLimit || range.bytes == 0) return;
   range.bytes = std::min(range.bytes, kAddressLimit - address);
-  const Record record{address, stamp, regions_.iteration(),
+  const Record record{address,
+                      stamp,
+                      regions_.iteration(),
                       {kind, static_cast<std::uint32_t>(batch_->ranges.size())}};
   const bool writes = range.code.kind() != RecordKind::Read;
   if (writes) writes_.noteRange(address, range.bytes, stamp);
-  if (writes && kind != RecordKind::Clear)
-    batch_->writtenRanges.push_back(batch_->ranges.size());
+  if (writes && kind != RecordKind::Clear) batch_->writtenRanges.push_back(batch_->ranges.size());
   batch_->ranges.push_back(range);
   const std::uint64_t shards = batch_->ends.size();
   const std::uint64_t first = address >> kPageBits;
@@ -268,7 +272,8 @@ void Decoder::release(const Op& op, Stamp stamp, std::uint64_t address) {
   addRange(RecordKind::Free, stamp, {address, block.mapped(), kAnyWrite});
 }
 
-void Decoder::reallocate(const Op& op, Stamp stamp, std::uint64_t from, std::uint64_t to, std::uint64_t bytes) {
+void Decoder::reallocate(const Op& op, Stamp stamp, std::uint64_t from, std::uint64_t to,
+                         std::uint64_t bytes) {
   if (to == 0 && bytes != 0) return;
   const auto block = blockSizes_.find(from);
   const std::uint64_t kept = block == blockSizes_.end() ? 0 : std::min(block->second, bytes);

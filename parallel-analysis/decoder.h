@@ -40,7 +40,8 @@ private:
   void finishLoop(LoopId loop, Stamp now);
   void allocate(Stamp now, std::uint64_t address, std::uint64_t bytes);
   void release(const Op& op, Stamp stamp, std::uint64_t address);
-  void reallocate(const Op& op, Stamp stamp, std::uint64_t from, std::uint64_t to, std::uint64_t bytes);
+  void reallocate(const Op& op, Stamp stamp, std::uint64_t from, std::uint64_t to,
+                  std::uint64_t bytes);
 
   Program& program_;
   EventTable& events_;

@@ -11,8 +11,9 @@ void DependenceLog::recall(Entry& entry, std::uint64_t key, const Iteration& car
     const auto [found, isNew] = links_[key].try_emplace(object);
     if (isNew) {
       const auto kind = static_cast<DependenceKind>(key & kSpanMask);
-      found->second = {program_.dependenceId(kind, invocation.loop, siteOf(source), siteOf(sink), object),
-                       siteOf(source), siteOf(sink)};
+      found->second = {
+          program_.dependenceId(kind, invocation.loop, siteOf(source), siteOf(sink), object),
+          siteOf(source), siteOf(sink)};
       if (kind == DependenceKind::War) {
         found->second.witnessed = sink;
         widen(found->second, source, carrier);

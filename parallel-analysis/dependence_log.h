@@ -29,7 +29,7 @@ public:
 
   /// `carrier` is the current iteration of the loop in an earlier one of which `source` lies.
   [[gnu::always_inline]] Entry& entryFor(DependenceKind kind, Stamp source, Stamp sink,
-                                               const Iteration& carrier, ObjectId object) {
+                                         const Iteration& carrier, ObjectId object) {
     // A WAR is known by its sink alone.
     const Stamp sourceSite = kind == DependenceKind::War ? 0 : source & kSiteMask;
     const std::uint64_t key = std::uint64_t{carrier.invocation->loop} << kLoopShift |
@@ -61,7 +61,8 @@ public:
     entry.row.hit(carrier, source < nearFrom);
     // Nearly every distance lies between those seen, and two comparisons show that.
     const Stamp from = carrier.startBefore(link.maxDistance);
-    const Stamp until = link.minDistance == 1 ? carrier.start : carrier.startBefore(link.minDistance - 1);
+    const Stamp until =
+        link.minDistance == 1 ? carrier.start : carrier.startBefore(link.minDistance - 1);
     if (source >= from && source < until) [[likely]]
       return {std::max(from, carrier.loopStart),
               entry.row.hasHit(carrier) ? until : std::min(until, nearFrom)};
@@ -75,7 +76,8 @@ private:
   static constexpr unsigned kRecentBits = 13;
   static constexpr unsigned kLoopShift = 2 * kSiteBits + kSpanBits;
 
-  void recall(Entry& entry, std::uint64_t key, const Iteration& carrier, ObjectId object, Stamp source, Stamp sink);
+  void recall(Entry& entry, std::uint64_t key, const Iteration& carrier, ObjectId object,
+              Stamp source, Stamp sink);
   static void widen(Link& link, Stamp source, const Iteration& carrier);
 
   Program& program_;

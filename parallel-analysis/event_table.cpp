@@ -84,9 +84,11 @@ Segment* EventTable::compile(std::uint64_t id) {
     if (!isAccess || segments.empty()) segments.push_back({isAccess ? Op{} : op});
     if (isAccess && step.slot == kFrameSlot)
       addRegisterAccess(segments.back().registers,
-                        {op.delta, static_cast<std::uint32_t>(step.offset / 8), op.code.subject(), op.code.kind()});
+                        {op.delta, static_cast<std::uint32_t>(step.offset / 8), op.code.subject(),
+                         op.code.kind()});
     else if (isAccess)
-      addAccess(segments.back().accesses, {op.delta, step.offset, ~std::uint64_t{0}, op.code, step.slot});
+      addAccess(segments.back().accesses,
+                {op.delta, step.offset, ~std::uint64_t{0}, op.code, step.slot});
   }
   if (segments.empty()) segments.emplace_back();
   std::ranges::for_each(segments, finish);

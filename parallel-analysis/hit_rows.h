@@ -57,7 +57,8 @@ private:
   static constexpr std::size_t kUsualBytes = 65'536;
 
   HitRow makeRow(std::size_t iterations) {
-    auto* words = std::pmr::polymorphic_allocator<std::uint64_t>(&memory_).allocate(wordsFor(iterations));
+    auto* words =
+        std::pmr::polymorphic_allocator<std::uint64_t>(&memory_).allocate(wordsFor(iterations));
     std::fill_n(words, wordsFor(iterations), 0);
     return HitRow(words);
   }

@@ -12,7 +12,9 @@ namespace {
 
 using Edges = std::vector<const ObservedDependence*>;
 
-bool has(const NamedStorage& storage, unsigned evidence) { return (storage.evidence & evidence) != 0; }
+bool has(const NamedStorage& storage, unsigned evidence) {
+  return (storage.evidence & evidence) != 0;
+}
 
 bool isKind(const ObservedDependence* edge, DependenceKind kind) { return edge->kind == kind; }
 
@@ -30,16 +32,15 @@ bool canBePrivate(const NamedStorage& storage, const Edges& edges) {
 class LoopJudge {
 public:
   LoopJudge(const LoopProfile& loop, std::uint64_t programInstructions)
-      : loop_(loop),
-        finding_{.where = loop.where,
-                 .lastLine = loop.lastLine,
-                 .function = loop.function,
-                 .canonical = loop.canonical,
-                 .invocations = loop.invocations,
-                 .iterations = loop.iterations,
-                 .instructions = loop.instructions,
-                 .coverage = share(loop.instructions, programInstructions),
-                 .obstacles = {loop.obstacles.begin(), loop.obstacles.end()}} {}
+      : loop_(loop), finding_{.where = loop.where,
+                              .lastLine = loop.lastLine,
+                              .function = loop.function,
+                              .canonical = loop.canonical,
+                              .invocations = loop.invocations,
+                              .iterations = loop.iterations,
+                              .instructions = loop.instructions,
+                              .coverage = share(loop.instructions, programInstructions),
+                              .obstacles = {loop.obstacles.begin(), loop.obstacles.end()}} {}
 
   LoopFinding judge(const CuGraph& units) {
     for (const ScalarFacts& scalar : loop_.scalars) addScalar(scalar);
@@ -113,7 +114,8 @@ private:
     auto reduction = std::ranges::find_if(all, [&](const Reduction& known) {
       return known.variable == edge.variable && known.op == edge.update;
     });
-    if (reduction == all.end()) reduction = all.insert(reduction, {edge.variable, edge.update, form});
+    if (reduction == all.end())
+      reduction = all.insert(reduction, {edge.variable, edge.update, form});
     reduction->form = std::max(reduction->form, form);
     std::set<Location> updates = edge.updates;
     updates.insert(reduction->updates.begin(), reduction->updates.end());
@@ -124,10 +126,9 @@ private:
 
   void addDependence(const ObservedDependence& edge) {
     if (!reported_.emplace(edge.kind, edge.variable, edge.source, edge.sink).second) return;
-    finding_.dependences.push_back({edge.kind, edge.variable, edge.source, edge.sink,
-                                    share(edge.iterations, loop_.iterations),
-                                    share(edge.nearIterations, loop_.iterations), edge.minDistance,
-                                    edge.maxDistance});
+    finding_.dependences.push_back(
+        {edge.kind, edge.variable, edge.source, edge.sink, share(edge.iterations, loop_.iterations),
+         share(edge.nearIterations, loop_.iterations), edge.minDistance, edge.maxDistance});
   }
 
   [[nodiscard]] Verdict verdict() const {

@@ -31,7 +31,8 @@ public:
 
   void add(std::uint32_t high, std::uint32_t low) {
     const std::uint64_t pair = pairOf(high, low);
-    if (std::exchange(recent_[(high * 31 + low) % recent_.size()], pair) != pair) pairs_.insert(pair);
+    if (std::exchange(recent_[(high * 31 + low) % recent_.size()], pair) != pair)
+      pairs_.insert(pair);
   }
   void handOver(std::unordered_set<std::uint64_t>& all) { all.merge(pairs_); }
 

@@ -42,8 +42,8 @@ void PlanePool::addSlab() {
 void PlanePool::returnToSystem() {
   std::ranges::sort(dirty_);
   for (auto run = dirty_.begin(); run != dirty_.end();) {
-    auto last = std::adjacent_find(run, dirty_.end(),
-                                   [&](const char* a, const char* b) { return a + blockBytes_ != b; });
+    auto last = std::adjacent_find(
+        run, dirty_.end(), [&](const char* a, const char* b) { return a + blockBytes_ != b; });
     if (last != dirty_.end()) ++last;
     const std::size_t bytes = (last - run) * blockBytes_;
     // This fails where the system's pages are larger than the blocks.

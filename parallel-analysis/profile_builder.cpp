@@ -106,9 +106,10 @@ private:
                         .instructions = counts.instructions,
                         .scalars = {loop->scalars.begin(), loop->scalars.end()}};
     for (const ObstacleFacts& obstacle : loop->obstacles)
-      profile.obstacles.insert({obstacle.kind, obstacle.subject, loop.module->locate(obstacle.place)});
-    if (counts.leftEarly && std::ranges::count(loop->obstacles, ObstacleKind::EarlyExit,
-                                               &ObstacleFacts::kind) == 0)
+      profile.obstacles.insert(
+          {obstacle.kind, obstacle.subject, loop.module->locate(obstacle.place)});
+    if (counts.leftEarly &&
+        std::ranges::count(loop->obstacles, ObstacleKind::EarlyExit, &ObstacleFacts::kind) == 0)
       profile.obstacles.insert({ObstacleKind::LeftAbruptly, {}, profile.where});
     if (counts.cutShort) profile.obstacles.insert({ObstacleKind::CutShort, {}, profile.where});
 
@@ -219,7 +220,8 @@ private:
       const Index object = key.candidate == kNone
                                ? kNone
                                : loop->candidates[key.candidate - loop.firstCandidate].object;
-      names[inAnyStorage(key)].insert(object == kNone ? "" : loop.module->facts.objects[object].name);
+      names[inAnyStorage(key)].insert(object == kNone ? ""
+                                                      : loop.module->facts.objects[object].name);
     }
     return names;
   }
@@ -255,7 +257,10 @@ private:
           .minDistance = stands ? link.minDistance : ~0U,
           .maxDistance = key.kind == DependenceKind::War ? link.minDistance : link.maxDistance,
           .overwritesInput = link.overwritesInput};
-      addUpdates(dependence, groups.pureGroup(key.kind == DependenceKind::War ? link.sink : link.source, link.sink, key.loop), key.loop);
+      addUpdates(dependence,
+                 groups.pureGroup(key.kind == DependenceKind::War ? link.sink : link.source,
+                                  link.sink, key.loop),
+                 key.loop);
       for (const std::string& name : storage.at(inAnyStorage(key))) {
         dependence.storage = name;
         profile.dependences.push_back(dependence);
@@ -269,8 +274,10 @@ private:
     dependence.fixedAddress = !group.empty();
     for (const SiteId member : group) {
       const Linked<SiteFacts>& site = program_.sites[member];
-      const bool own = site.module == loop.module && site->function == loop->function && !site->inlined;
-      if (own && (site->place.line < loop->place.line || site->place.line > loop->lastLine)) continue;
+      const bool own =
+          site.module == loop.module && site->function == loop->function && !site->inlined;
+      if (own && (site->place.line < loop->place.line || site->place.line > loop->lastLine))
+        continue;
       // The condition may be what runs the update, and no pragma keeps how often that is evaluated.
       if (loop->testCalls && !own) {
         dependence.update = Operator::None;
@@ -278,8 +285,8 @@ private:
       }
       dependence.update = site->update;
       dependence.updates.insert(locate(site));
-      dependence.fixedAddress &=
-          own && site->fixedIn != kNone && encloses(*loop.module, site->fixedIn, id - loop.module->firstLoop);
+      dependence.fixedAddress &= own && site->fixedIn != kNone &&
+                                 encloses(*loop.module, site->fixedIn, id - loop.module->firstLoop);
     }
   }
 

@@ -67,8 +67,8 @@ void Program::linkObjects(LinkedModule& module) {
 void Program::linkLoops(LinkedModule& module) {
   for (const LoopFacts& facts : module.facts.loops) {
     LinkedLoop loop{{&module, &facts}};
-    loop.source =
-        byPlace_.try_emplace({module.locate(facts.place), facts.ordinal}, loops.size()).first->second;
+    loop.source = byPlace_.try_emplace({module.locate(facts.place), facts.ordinal}, loops.size())
+                      .first->second;
     loop.firstCandidate = evidence.size();
     for (const CandidateFacts& candidate : facts.candidates) {
       loop.candidates.emplace_back(module.objects[candidate.object], evidence.size());
@@ -113,7 +113,8 @@ SiteId Program::siteId(LinkedModule& module, Index site) {
 bool Program::hasOpenCandidate(ObjectId object) {
   const std::scoped_lock lock(mutex_);
   auto [candidate, end] = openCandidates_.equal_range(object);
-  while (candidate != end && isSettled(candidate->second)) candidate = openCandidates_.erase(candidate);
+  while (candidate != end && isSettled(candidate->second))
+    candidate = openCandidates_.erase(candidate);
   return candidate != end;
 }
 

@@ -112,7 +112,8 @@ void RegionStack::grow(Level& level) {
 inline LoopCounts& RegionStack::pop(Stamp now, unsigned uncounted) {
   const Level& level = *top_--;
   level.invocation->end = now;
-  const std::uint64_t iterations = level.log.count - level.firstLogIndex + level.skipped - uncounted;
+  const std::uint64_t iterations =
+      level.log.count - level.firstLogIndex + level.skipped - uncounted;
   LoopCounts& counts = seen_.loops[level.loop];
   ++counts.invocations;
   counts.iterations += iterations;
@@ -149,8 +150,7 @@ RegionStack::Audience RegionStack::finish(LoopId loop, Stamp now) {
 }
 
 template <typename Note> void RegionStack::forNewLoops(Stamp& through, Note note) {
-  for (const Level* level = top_; level->loopStart > through; --level)
-    note(level->loop);
+  for (const Level* level = top_; level->loopStart > through; --level) note(level->loop);
   through = std::max(through, top_->loopStart);
 }
 
@@ -166,15 +166,16 @@ void RegionStack::enter(Index function, const FunctionFacts& facts, std::uint64_
   frames_.front().registerEnd = program_.mostRegisters;
   const Frame& caller = frames_.back();
   const SiteId lent = caller.borrowedSite != 0 ? caller.borrowedSite : callSite;
-  frames_.push_back({function, depthNow(), caller.registerEnd,
-                     caller.registerEnd + facts.registers, facts.library ? lent : 0, token});
+  frames_.push_back({function, depthNow(), caller.registerEnd, caller.registerEnd + facts.registers,
+                     facts.library ? lent : 0, token});
   noteFrame();
   registerCount_ = std::max(registerCount_, frames_.back().registerEnd);
   FunctionState& state = growTo(functions_, function);
   if (state.running++ > 0 && !std::exchange(state.recursive, true))
     seen_.recursiveFunctions.insert(function);
   if (!facts.namedGlobals.empty())
-    forNewLoops(state.notedThrough, [&](LoopId loop) { seen_.callees.insert(pairOf(loop, function)); });
+    forNewLoops(state.notedThrough,
+                [&](LoopId loop) { seen_.callees.insert(pairOf(loop, function)); });
 }
 
 void RegionStack::exit(Stamp now) {

@@ -93,7 +93,7 @@ private:
     bool testsFirst = false;
     std::uint32_t running = 0;
     std::uint32_t runningCopies = 0; ///< Kept in the first copy of a source loop.
-    std::uint64_t key = 0; ///< In the latest batch that it ran in.
+    std::uint64_t key = 0;           ///< In the latest batch that it ran in.
     bool settled = false;
   };
 
@@ -145,13 +145,13 @@ private:
   level.iteration = nextIteration_++;
   claimAhead(level.iteration);
   *level.iteration = {.start = level.start,
-                                         .loopStart = level.loopStart,
-                                         .previousStart = previousStart,
-                                         .invocation = level.invocation,
-                                         .loopKey = level.loopKey,
-                                         .logIndex = level.log.count - 1,
-                                         .hitWord = ordinal / 64 * std::uint64_t{2},
-                                         .hitBit = std::uint64_t{1} << (ordinal % 64)};
+                      .loopStart = level.loopStart,
+                      .previousStart = previousStart,
+                      .invocation = level.invocation,
+                      .loopKey = level.loopKey,
+                      .logIndex = level.log.count - 1,
+                      .hitWord = ordinal / 64 * std::uint64_t{2},
+                      .hitBit = std::uint64_t{1} << (ordinal % 64)};
 }
 
 [[gnu::always_inline]] inline void RegionStack::iterate(LoopId loop, Stamp now) {

@@ -28,7 +28,7 @@ struct Invocation {
   StartLog log;
   const Invocation* farAncestor = nullptr; ///< Keeps a search short under deep recursion.
   const Invocation* outerLoop = nullptr;   ///< The nearest that no run of its own loop encloses.
-  std::uint32_t tally = 0; ///< Its loop's index among the batch's.
+  std::uint32_t tally = 0;                 ///< Its loop's index among the batch's.
   std::uint32_t registerEnd = 0;           ///< The registers from this one on belong to callees.
 
   /// The outermost of this one and its ancestors that began after `time`, as this one did. Its
@@ -49,7 +49,7 @@ struct alignas(64) Iteration {
   Stamp loopStart = 0;
   Stamp previousStart = 0; ///< For the first iteration, its own.
   const Invocation* invocation = nullptr;
-  std::uint64_t loopKey = 0;  ///< Unique to its loop in this batch, and clear where a site would be.
+  std::uint64_t loopKey = 0; ///< Unique to its loop in this batch, and clear where a site would be.
   std::uint64_t logIndex = 0; ///< In its invocation's log.
   /// Its place among its loop's iterations in this batch: a pair of words, and a bit in them.
   std::uint64_t hitWord = 0;

@@ -20,7 +20,8 @@ CellRef ShadowMemory::narrowTo(Page& page, std::uint64_t address, unsigned bytes
     }
     start += address & half;
   }
-  return spanOf(cellAt(page, address).write) == bytes ? page.planes[address % 8].at(address) : CellRef();
+  return spanOf(cellAt(page, address).write) == bytes ? page.planes[address % 8].at(address)
+                                                      : CellRef();
 }
 
 void ShadowMemory::join(Page& page, std::uint64_t begin, std::uint64_t end) {
@@ -45,7 +46,8 @@ bool ShadowMemory::clear(Page& page, std::uint64_t begin, std::uint64_t end) {
   });
   if (end - begin < kPageBytes) return false;
   for (CellRef& plane : page.planes)
-    if (plane.exists()) planes_.give(&std::exchange(plane, {nullptr, plane.flags() & CellRef::kWritten}).cell());
+    if (plane.exists())
+      planes_.give(&std::exchange(plane, {nullptr, plane.flags() & CellRef::kWritten}).cell());
   return true;
 }
 

@@ -24,7 +24,8 @@ public:
   static constexpr std::uintptr_t kWritten = 2;
 
   CellRef() = default;
-  CellRef(Cell* cell, std::uintptr_t flags) : bits_(reinterpret_cast<std::uintptr_t>(cell) | flags) {}
+  CellRef(Cell* cell, std::uintptr_t flags)
+      : bits_(reinterpret_cast<std::uintptr_t>(cell) | flags) {}
 
   /// The cell of this plane for the word of the address.
   [[nodiscard]] CellRef at(std::uint64_t address) const {
@@ -35,7 +36,9 @@ public:
   [[nodiscard]] std::uintptr_t flags() const { return bits_ & (kAnonymous | kWritten); }
   void set(std::uintptr_t flag, bool on) { bits_ = on ? bits_ | flag : bits_ & ~flag; }
   // NOLINTBEGIN(performance-no-int-to-ptr)
-  [[nodiscard]] Cell& cell() const { return *reinterpret_cast<Cell*>(bits_ & ~(kAnonymous | kWritten)); }
+  [[nodiscard]] Cell& cell() const {
+    return *reinterpret_cast<Cell*>(bits_ & ~(kAnonymous | kWritten));
+  }
   [[gnu::always_inline]] void prefetch() const {
     __builtin_prefetch(reinterpret_cast<void*>(bits_));
   }
@@ -120,7 +123,8 @@ private:
   Cell& cellAt(Page& page, std::uint64_t address) {
     CellRef& plane = page.planes[address % 8];
     if (!plane.exists()) [[unlikely]]
-      plane = {static_cast<Cell*>(planes_.take()), plane.flags() | (page.owners == nullptr ? CellRef::kAnonymous : 0)};
+      plane = {static_cast<Cell*>(planes_.take()),
+               plane.flags() | (page.owners == nullptr ? CellRef::kAnonymous : 0)};
     return plane.at(address).cell();
   }
   /// Makes a cell start at the address.

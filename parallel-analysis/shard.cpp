@@ -15,10 +15,12 @@ bool fits(const Cell& cell, const Record& record) {
   // A loop that ends in this batch can have no WAR on what the batch does not write.
   const Invocation& loop = *iteration.invocation;
   if (found.cell().read < iteration.loopStart)
-    rules_.remember(found.cell(), record.stamp, found.has(CellRef::kWritten) ? loop : *loop.lasting);
+    rules_.remember(found.cell(), record.stamp,
+                    found.has(CellRef::kWritten) ? loop : *loop.lasting);
 }
 
-[[gnu::always_inline]] inline void Shard::access(CellRef found, const Record& record, ObjectId object) {
+[[gnu::always_inline]] inline void Shard::access(CellRef found, const Record& record,
+                                                 ObjectId object) {
   Cell& cell = found.cell();
   const Iteration& iteration = iterationOf(record);
   const Access access{record.stamp, &iteration, object};
@@ -61,7 +63,8 @@ void Shard::accessElement(const Record& record) {
   Page& page = shadow_.pageOf(record.address);
   const unsigned bytes = spanOf(record.stamp);
   CellRef found = page.planes[record.address % 8].at(record.address);
-  if (!found.exists() || !fits(found.cell(), record)) found = shadow_.narrowTo(page, record.address, bytes);
+  if (!found.exists() || !fits(found.cell(), record))
+    found = shadow_.narrowTo(page, record.address, bytes);
   if (found.exists())
     accessNamed(found, record);
   else
@@ -98,7 +101,8 @@ void Shard::sweep(Record record, const Range& range) {
       accessElement(record);
       after = plain ? found.cell() : Cell{};
       origin = here;
-      if (!plain || !EarlierReads::isInline(before.earlier) || !EarlierReads::isInline(after.earlier))
+      if (!plain || !EarlierReads::isInline(before.earlier) ||
+          !EarlierReads::isInline(after.earlier))
         before.earlier = EarlierReads::kUnlikeAny;
     }
   }
@@ -120,7 +124,8 @@ bool Shard::consumeRange(const Record& record) {
   shadow_.forEachPage(range.address, range.bytes, !ends || born != 0,
                       [&](Page& page, std::uint64_t begin, std::uint64_t end) {
                         if (accesses && (!ends || page.hasCells()))
-                          accessCells(page, {begin, access.stamp, access.iteration, access.code}, end);
+                          accessCells(page, {begin, access.stamp, access.iteration, access.code},
+                                      end);
                         if (ends) moved |= shadow_.clear(page, begin, end);
                         if (born != 0) moved |= shadow_.setOwner(page, begin, end, born);
                       });
@@ -158,7 +163,8 @@ bool Shard::consumeRare(const Record& record) {
       Cell& cell = found.cell();
       // Most records are reads that fit their cell and involve no update.
       if (record.code.isPlainRead() &&
-          (((cell.write ^ record.stamp) | cell.read | (record.stamp & kUpdateBit)) & (kSpanMask | kUpdateBit)) == 0) [[likely]] {
+          (((cell.write ^ record.stamp) | cell.read | (record.stamp & kUpdateBit)) &
+           (kSpanMask | kUpdateBit)) == 0) [[likely]] {
         const Iteration& iteration = iterationOf(record);
         rules_.inspect(cell, {record.stamp, &iteration, 0});
         rememberRead(found, record, iteration);
@@ -168,7 +174,8 @@ bool Shard::consumeRare(const Record& record) {
         access(found, record, 0);
         continue;
       }
-    } else if (record.code.kind() <= RecordKind::Modify && found.exists() && fits(found.cell(), record)) {
+    } else if (record.code.kind() <= RecordKind::Modify && found.exists() &&
+               fits(found.cell(), record)) {
       accessNamed(found, record);
       continue;
     }

@@ -10,7 +10,8 @@ void StageScheduler::run() {
   const auto threads = static_cast<unsigned>(present_.size());
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   tbb::task_arena(static_cast<int>(threads)).execute([&] {
-    tbb::parallel_for(0U, threads, [&](unsigned thread) { serve(thread); }, tbb::simple_partitioner());
+    tbb::parallel_for(
+        0U, threads, [&](unsigned thread) { serve(thread); }, tbb::simple_partitioner());
   });
 }
 

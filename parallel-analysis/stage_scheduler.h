@@ -24,7 +24,9 @@ public:
   /// At most `inFlight` batches are between the first stage and the last.
   StageScheduler(unsigned threads, std::size_t inFlight) : present_(threads), inFlight_(inFlight) {}
 
-  void add(Work work, std::optional<unsigned> home = {}) { stages_.push_back({std::move(work), home}); }
+  void add(Work work, std::optional<unsigned> home = {}) {
+    stages_.push_back({std::move(work), home});
+  }
 
   /// Returns when all batches have passed all stages, or throws what a stage threw.
   void run();

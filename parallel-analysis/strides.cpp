@@ -43,7 +43,8 @@ bool Strides::isSteady(std::span<const MemoryOp> accesses) const {
   return std::ranges::all_of(accesses, isRegular) &&
          std::ranges::none_of(accesses, [&](const MemoryOp& a) {
            return a.code.kind() != RecordKind::Read &&
-                  std::ranges::any_of(accesses, [&](const MemoryOp& b) { return meetAcrossIterations(a, b); });
+                  std::ranges::any_of(
+                      accesses, [&](const MemoryOp& b) { return meetAcrossIterations(a, b); });
          });
 }
 

@@ -21,7 +21,8 @@ public:
   }
 
   /// The bytes that the access spans in `iterations` iterations from `first` on.
-  [[nodiscard]] Range rangeOf(const MemoryOp& op, std::uint64_t first, std::uint64_t iterations) const;
+  [[nodiscard]] Range rangeOf(const MemoryOp& op, std::uint64_t first,
+                              std::uint64_t iterations) const;
 
   /// Whether the loop carries nothing but on addresses that stay the same. Then every iteration
   /// after the first has the same dependences, and each access can sweep its cells by itself.

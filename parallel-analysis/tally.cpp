@@ -8,8 +8,7 @@ namespace {
 /// Counts an iteration that spans batches once only. `counted` holds the starts of such iterations
 /// that have been counted and still ran at the last look, in order.
 void discountRepeats(std::vector<Stamp>& counted, const std::vector<const Iteration*>& spanning,
-                     std::uint64_t& count, auto wasHit,
-                     std::vector<Stamp>& scratch) {
+                     std::uint64_t& count, auto wasHit, std::vector<Stamp>& scratch) {
   scratch.clear();
   auto known = counted.begin();
   for (const Iteration* iteration : spanning) {
@@ -30,7 +29,8 @@ void Tally::count(const Batch& batch, DataObservations& seen) {
   const auto addSpanning = [&](const Iteration& iteration) {
     spanning_[iteration.invocation->tally].push_back(&iteration);
   };
-  for (std::uint32_t depth = 1; depth < batch.inherited; ++depth) addSpanning(batch.iterations[depth]);
+  for (std::uint32_t depth = 1; depth < batch.inherited; ++depth)
+    addSpanning(batch.iterations[depth]);
   for (const Iteration* iteration : batch.stillRunning)
     if (iteration >= &batch.iterations[batch.inherited]) addSpanning(*iteration);
 
@@ -54,8 +54,15 @@ void Tally::count(const Batch& batch, DataObservations& seen) {
     const std::vector<const Iteration*>& spanning = spanning_[active.tally];
     if (spanning.empty()) continue;
     Counted& counted = growTo(counted_, active.dependence);
-    discountRepeats(counted.any, spanning, counts.iterations, [&](const Iteration& iteration) { return row.hasHit(iteration) || row.hasHit(iteration, true); }, scratch_);
-    discountRepeats(counted.near, spanning, counts.nearIterations, [&](const Iteration& iteration) { return row.hasHit(iteration); }, scratch_);
+    discountRepeats(
+        counted.any, spanning, counts.iterations,
+        [&](const Iteration& iteration) {
+          return row.hasHit(iteration) || row.hasHit(iteration, true);
+        },
+        scratch_);
+    discountRepeats(
+        counted.near, spanning, counts.nearIterations,
+        [&](const Iteration& iteration) { return row.hasHit(iteration); }, scratch_);
   }
 }
 

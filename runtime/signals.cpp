@@ -28,8 +28,8 @@ void runOnOwnStream(int number, siginfo_t* info, void* context) {
 
 sighandler_t installWith(sighandler_t (*install)(int, sighandler_t), int number,
                          sighandler_t handler) {
-  struct sigaction action {};
-  struct sigaction old {};
+  struct sigaction action{};
+  struct sigaction old{};
   if (installAction(number, nullptr, &old) != 0) return SIG_ERR;
   // libc chooses the flags; then the handler is wrapped, with its signal held back meanwhile.
   sigset_t held;
@@ -49,7 +49,7 @@ sighandler_t installWith(sighandler_t (*install)(int, sighandler_t), int number,
 int installAction(int number, const struct sigaction* action, struct sigaction* old) {
   if (gChannel == nullptr || number <= 0 || number >= NSIG) return sigaction(number, action, old);
   const Handler previous = gHandlers[number];
-  struct sigaction wrapped {};
+  struct sigaction wrapped{};
   if (action != nullptr && action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN &&
       action->sa_sigaction != runOnOwnStream) {
     wrapped = *action;

@@ -16,7 +16,8 @@ double savedShare(const LoopFinding& loop) {
   if (!indirect && !runsInParallel(loop.verdict)) return 0;
   const auto invocations = static_cast<double>(loop.invocations);
   const double threads = std::min(kCores, static_cast<double>(loop.iterations) / invocations);
-  const double overhead = kForkJoinInstructions * invocations / static_cast<double>(loop.instructions);
+  const double overhead =
+      kForkJoinInstructions * invocations / static_cast<double>(loop.instructions);
   return loop.coverage * std::max(0.0, 1 - 1 / threads - overhead) * (indirect ? kIndirectGain : 1);
 }
 

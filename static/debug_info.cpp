@@ -22,9 +22,9 @@ bool isSystemHeader(const DIFile* file) {
   const auto [entry, isNew] = known.try_emplace(file);
   if (isNew) {
     const std::string path = absolutePath(*file);
-    entry->second =
-        any_of(std::array{"/usr/include/", "/usr/lib/", "/usr/local/include/", "/lib/", "/include/"},
-               [&](const char* folder) { return path.starts_with(folder); });
+    entry->second = any_of(
+        std::array{"/usr/include/", "/usr/lib/", "/usr/local/include/", "/lib/", "/include/"},
+        [&](const char* folder) { return path.starts_with(folder); });
   }
   return entry->second;
 }

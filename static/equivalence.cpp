@@ -23,10 +23,11 @@ bool equivalentWithin(const Value& a, const Value& b, unsigned& budget) {
   if (x == nullptr || y == nullptr || budget == 0 || !x->isSameOperationAs(y)) return false;
   --budget;
   const auto* load = dyn_cast<LoadInst>(x);
-  if (load != nullptr ? !load->isSimple()
-                      : !isa<BinaryOperator, UnaryOperator, CastInst, GetElementPtrInst, CmpInst,
-                             SelectInst>(x) &&
-                            !isPureCall(*x))
+  if (load != nullptr
+          ? !load->isSimple()
+          : !isa<BinaryOperator, UnaryOperator, CastInst, GetElementPtrInst, CmpInst, SelectInst>(
+                x) &&
+                !isPureCall(*x))
     return false;
   for (unsigned i = 0; i < x->getNumOperands(); ++i)
     if (!equivalentWithin(*x->getOperand(i), *y->getOperand(i), budget)) return false;

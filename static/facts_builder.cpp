@@ -34,8 +34,8 @@ ObjectFacts describe(const Value& storage, Type* type, std::uint64_t bytes) {
   ObjectFacts object{.storage = Storage::Local};
   object.aggregate = type->isAggregateType() || bytes == 0;
   while (type->isArrayTy()) type = type->getArrayElementType();
-  object.reducible =
-      (type->isIntegerTy() || type->isFloatingPointTy()) && bytes > 0 && bytes <= kMaxReductionBytes;
+  object.reducible = (type->isIntegerTy() || type->isFloatingPointTy()) && bytes > 0 &&
+                     bytes <= kMaxReductionBytes;
   if (const DIVariable* variable = variableOf(storage)) {
     object.name = qualifiedName(*variable);
     object.copying = copyingOf(*variable);

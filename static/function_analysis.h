@@ -34,7 +34,8 @@ struct Naming {
 /// A function that is ready to be instrumented, and all that is known about it.
 struct FunctionAnalysis {
   FunctionAnalysis(llvm::Function& function, Index id, bool library, FactsBuilder& builder)
-      : function(function), id(id), library(library), nest(function, library ? kNone : id, builder) {}
+      : function(function), id(id), library(library),
+        nest(function, library ? kNone : id, builder) {}
 
   llvm::Function& function;
   Index id;

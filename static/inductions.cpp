@@ -56,7 +56,8 @@ private:
     if (isa<SExtInst, ZExtInst, TruncInst>(instruction) &&
         instruction.getType()->getScalarSizeInBits() >= from_.getType()->getScalarSizeInBits())
       return find(*instruction.getOperand(0), depth);
-    if (auto* element = dyn_cast<GetElementPtrInst>(&instruction)) return ofElement(*element, depth);
+    if (auto* element = dyn_cast<GetElementPtrInst>(&instruction))
+      return ofElement(*element, depth);
 
     const bool subtracts = instruction.getOpcode() == Instruction::Sub;
     if (!subtracts && instruction.getOpcode() != Instruction::Add) return std::nullopt;

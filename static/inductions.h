@@ -23,7 +23,8 @@ struct Increment {
 };
 
 /// What every path adds to `from` to get `to`, modulo the width of `from`.
-std::optional<Increment> incrementBetween(llvm::Value& from, llvm::Value& to, const llvm::Loop& loop);
+std::optional<Increment> incrementBetween(llvm::Value& from, llvm::Value& to,
+                                          const llvm::Loop& loop);
 
 /// What every way round the loop adds. The caller checks that the terms are invariant.
 std::optional<Increment> incrementPerIteration(llvm::PHINode& carried, const llvm::Loop& loop);

@@ -9,7 +9,6 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-
 namespace dp {
 
 using namespace llvm;

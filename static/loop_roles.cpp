@@ -64,8 +64,8 @@ bool approaches(const Counter& counter, const Type& type, CmpInst::Predicate rel
     const auto* sum =
         dyn_cast_or_null<OverflowingBinaryOperator>(assignedValue(*counter.assignments.front()));
     if (type.isPointerTy()) return byOne || counter.facts->step.empty();
-    return byOne && ((sum != nullptr && sum->hasNoSignedWrap()) ||
-                     isZero(rises ? *counter.start : bound));
+    return byOne &&
+           ((sum != nullptr && sum->hasNoSignedWrap()) || isZero(rises ? *counter.start : bound));
   }
   if (type.isIntegerTy() && type.getIntegerBitWidth() < 32 && !byOne) return false;
   // The sign of a variable step is not known, but `i += step` suits either direction.
@@ -133,13 +133,14 @@ public:
 private:
   bool isReduction(PHINode& carried, const Register& scalar, ScalarFacts& role) {
     if (scalar.reducedAs.empty()) return false;
-    role.op = registerReduction(carried, *loop_.natural, scalar.signedness, [&](const CallInst& marker) {
-      const Register* holder = owners_.lookup(&marker);
-      return holder == nullptr || holder == &scalar ||
-             none_of(holder->flows, [&](const RegisterFlow& flow) {
-               return flow.loop == &loop_ && flow.readAfterLoop();
-             });
-    });
+    role.op =
+        registerReduction(carried, *loop_.natural, scalar.signedness, [&](const CallInst& marker) {
+          const Register* holder = owners_.lookup(&marker);
+          return holder == nullptr || holder == &scalar ||
+                 none_of(holder->flows, [&](const RegisterFlow& flow) {
+                   return flow.loop == &loop_ && flow.readAfterLoop();
+                 });
+        });
     if (role.op == Operator::None) return false;
     role.name = scalar.reducedAs;
     role.role = Role::Reduction;
@@ -147,13 +148,15 @@ private:
     return true;
   }
 
-  bool isInduction(PHINode& carried, const Register& scalar, bool readAfterLoop, ScalarFacts& role) {
+  bool isInduction(PHINode& carried, const Register& scalar, bool readAfterLoop,
+                   ScalarFacts& role) {
     std::optional<Increment> step = incrementPerIteration(carried, *loop_.natural);
     if (!step || !isSteady(*step)) return false;
     role.role = Role::Induction;
     role.step = stepText(*step, scalar.stepBytes);
     role.readAfterLoop = readAfterLoop;
-    Counter& counter = counters_.emplace_back(Counter{&scalars_.emplace_back(role), scalar.object, *step});
+    Counter& counter =
+        counters_.emplace_back(Counter{&scalars_.emplace_back(role), scalar.object, *step});
     counterOf_[&carried] = &counter;
     for (const RegisterAccess& access : scalar.accesses)
       if (access.kind == RegisterAccess::Kind::Assignment) noteAssignment(counter, *access.marker);
@@ -179,7 +182,8 @@ private:
     else if (at != nullptr && at->getLine() <= facts_.lastLine &&
              std::pair(at->getLine(), at->getColumn()) >=
                  std::pair(facts_.place.line, facts_.place.column))
-      counter.start = assignedValue(assignment) != nullptr ? assignedValue(assignment) : &assignment;
+      counter.start =
+          assignedValue(assignment) != nullptr ? assignedValue(assignment) : &assignment;
   }
 
   [[nodiscard]] Operator soleUpdate(ArrayRef<Instruction*> accesses) const {
@@ -193,8 +197,8 @@ private:
   /// A global, or a local whose address is taken, can count a loop too.
   void findCounter(CandidateFacts& candidate, ArrayRef<Instruction*> accesses) {
     const ObjectFacts& object = builder_.facts.objects[candidate.object];
-    const auto writes = to_vector(
-        make_filter_range(accesses, [](const Instruction* access) { return !isa<LoadInst>(access); }));
+    const auto writes = to_vector(make_filter_range(
+        accesses, [](const Instruction* access) { return !isa<LoadInst>(access); }));
     auto* store = writes.size() == 1 ? dyn_cast<StoreInst>(writes.front()) : nullptr;
     if (object.aggregate || store == nullptr || !runsOncePerIteration(*store)) return;
     for (Instruction* load : accesses) {
@@ -206,7 +210,8 @@ private:
       candidate.induction = {.name = object.name,
                              .step = stepText(*step, load->getType()->isIntegerTy() ? 1 : 0),
                              .readAfterLoop = true};
-      Counter& counter = counters_.emplace_back(Counter{&candidate.induction, candidate.object, *step, {store}});
+      Counter& counter =
+          counters_.emplace_back(Counter{&candidate.induction, candidate.object, *step, {store}});
       for (const Instruction* access : accesses) counterOf_[access] = &counter;
       if (const BasicBlock* before = loop_.natural->getLoopPredecessor())
         for (const Instruction& earlier : *before)
@@ -247,7 +252,8 @@ private:
       if (counterOf_[other] != &counter)
         return reject(ObstacleKind::BoundWritten, counterOf_[other]->facts->name);
     // The condition runs once more than the body, which no counted loop would repeat.
-    if (!header_.condition.writesOnly(counter.object)) return reject(ObstacleKind::UncountedLoop, {});
+    if (!header_.condition.writesOnly(counter.object))
+      return reject(ObstacleKind::UncountedLoop, {});
     counter.facts->controlsLoop = true;
     for (const LoadInst* load : condition.loads) analysis_.roles[load].bound = true;
     facts_.canonical = isCanonical(counter);
@@ -303,8 +309,9 @@ Index fixedIn(StoreInst& store, FunctionAnalysis& analysis, FactsBuilder& builde
       auto* local = dyn_cast<AllocaInst>(&storage);
       const auto& named = analysis.namings[loop];
       const auto naming = named.find(builder.objectOf(storage));
-      return naming != named.end() ? naming->second.mayWrite
-                                   : local != nullptr && loop->encloses(analysis.locals.lookup(local));
+      return naming != named.end()
+                 ? naming->second.mayWrite
+                 : local != nullptr && loop->encloses(analysis.locals.lookup(local));
     };
     if (!address.invariant() || any_of(address.loads, mayBePrivate)) break;
     const Index object = builder.objectOf(*getUnderlyingObject(store.getPointerOperand(), 0));
@@ -314,12 +321,12 @@ Index fixedIn(StoreInst& store, FunctionAnalysis& analysis, FactsBuilder& builde
   return outermost;
 }
 
-void findUpdates(FunctionAnalysis& analysis, FactsBuilder& builder, const RegisterOfMarker& owners) {
+void findUpdates(FunctionAnalysis& analysis, FactsBuilder& builder,
+                 const RegisterOfMarker& owners) {
   const auto mayHold = [&](const CallInst& marker) {
     const Register* holder = owners.lookup(&marker);
-    return holder != nullptr && none_of(holder->flows, [](const RegisterFlow& flow) {
-             return flow.readAfterLoop();
-           });
+    return holder != nullptr &&
+           none_of(holder->flows, [](const RegisterFlow& flow) { return flow.readAfterLoop(); });
   };
   for (Instruction& instruction : instructions(analysis.function)) {
     auto* store = dyn_cast<StoreInst>(&instruction);

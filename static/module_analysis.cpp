@@ -105,7 +105,8 @@ private:
                                 [](const Argument& arg) { return arg.getType()->isPointerTy(); }),
     });
     for (const User* alias : function.users())
-      if (isa<GlobalAlias>(alias)) builder_.facts.functions.back().symbols.push_back(contentHash(alias->getName()));
+      if (isa<GlobalAlias>(alias))
+        builder_.facts.functions.back().symbols.push_back(contentHash(alias->getName()));
     return results_.emplace_back(function, builder_.facts.functions.size() - 1, library, builder_);
   }
 
@@ -132,7 +133,8 @@ private:
     // Promotion would also take a variable that a pointer reaches, and hide that it does.
     SmallVector<Instruction*> pins;
     for (AllocaInst* local : allocasOf(function))
-      if (staysInMemory(*local, analysis)) pins.push_back(insertMarker(*local->getNextNode(), local));
+      if (staysInMemory(*local, analysis))
+        pins.push_back(insertMarker(*local->getNextNode(), local));
     for (Argument& parameter : function.args())
       if (parameter.hasByValAttr())
         noteUses(builder_.objectOf(parameter), addresses_.usesOf(parameter), nullptr, analysis);

@@ -80,7 +80,8 @@ struct Arm {
   BasicBlock* join;
   SmallVector<const Instruction*, 1> writes;
 
-  Arm(BranchInst& branch, unsigned side) : last(branch.getParent()), join(branch.getSuccessor(side)) {
+  Arm(BranchInst& branch, unsigned side)
+      : last(branch.getParent()), join(branch.getSuccessor(side)) {
     while (join != nullptr && join->getSinglePredecessor() != nullptr) {
       last = join;
       append_range(writes, make_pointer_range(make_filter_range(*last, mayWrite)));
@@ -95,7 +96,8 @@ public:
   Chain(ArrayRef<Value*> seeds, const Loop* loop, const StoreInst* store, Signedness declared,
         HoldsPartialResults mayHold)
       : values_(seeds.begin(), seeds.end()), seeds_(seeds.size()), loop_(loop), store_(store),
-        mayHold_(mayHold), order_(declared), bits_(seeds.front()->getType()->getScalarSizeInBits()) {}
+        mayHold_(mayHold), order_(declared),
+        bits_(seeds.front()->getType()->getScalarSizeInBits()) {}
 
   Operator solve() {
     const Type* type = values_.front()->getType();
@@ -107,8 +109,8 @@ public:
     const bool logical = op_ == Operator::And || op_ == Operator::Or;
     const bool bitwise = op_ >= Operator::BitAnd && op_ <= Operator::BitXor;
     if (testsTruth_ && !logical && !(bitwise && isBool_)) return Operator::None;
-    const bool closed = store_ == nullptr ? joinsOnlyChain(cast<PHINode>(*values_.front()))
-                                          : stored_;
+    const bool closed =
+        store_ == nullptr ? joinsOnlyChain(cast<PHINode>(*values_.front())) : stored_;
     return closed && all_of(drop_begin(values_, seeds_),
                             [&](Value* value) { return takesChainOnce(cast<Instruction>(*value)); })
                ? op_
@@ -179,8 +181,10 @@ private:
   bool followShortCircuit(BranchInst& branch) {
     for (const unsigned side : {0U, 1U}) {
       const Arm shortCut(branch, side);
-      auto* result = shortCut.join != nullptr ? dyn_cast<PHINode>(&shortCut.join->front()) : nullptr;
-      if (result == nullptr || !hasSingleElement(shortCut.join->phis()) || !shortCut.writes.empty() ||
+      auto* result =
+          shortCut.join != nullptr ? dyn_cast<PHINode>(&shortCut.join->front()) : nullptr;
+      if (result == nullptr || !hasSingleElement(shortCut.join->phis()) ||
+          !shortCut.writes.empty() ||
           result->getIncomingValueForBlock(shortCut.last) !=
               ConstantInt::getBool(branch.getContext(), side == 0))
         continue;
@@ -201,7 +205,8 @@ private:
 
   bool followComparison(CmpInst& compare, Use& use) {
     const Value& rival = *compare.getOperand(1 - use.getOperandNo());
-    if (compare.getPredicate() == CmpInst::ICMP_NE && PatternMatch::match(&rival, PatternMatch::m_Zero())) {
+    if (compare.getPredicate() == CmpInst::ICMP_NE &&
+        PatternMatch::match(&rival, PatternMatch::m_Zero())) {
       testsTruth_ = true;
       return passesOn(compare);
     }
@@ -264,8 +269,8 @@ private:
     const auto* phi = dyn_cast<PHINode>(&join);
     return none_of(rivals_, [&](const Value* rival) { return inChain(rival); }) &&
            all_of(drop_begin(join.operands(), phi != nullptr ? 0 : 1), [&](const Use& incoming) {
-             const bool initial = &join == values_.front() &&
-                                  !loop_->contains(phi->getIncomingBlock(incoming));
+             const bool initial =
+                 &join == values_.front() && !loop_->contains(phi->getIncomingBlock(incoming));
              return initial || inChain(incoming) != operands_.contains(&incoming);
            });
   }

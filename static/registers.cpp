@@ -187,7 +187,8 @@ Register markRegister(AllocaInst& variable, const SourceLoop* scope, const LoopN
     result.accesses.push_back(access);
     byBlock[user.getParent()].push_back(access);
     if (access.kind != AccessKind::Assignment) continue;
-    if (const Spelling* spelling = builder.spellingOf(*use); spelling != nullptr && !spelling->whole) {
+    if (const Spelling* spelling = builder.spellingOf(*use);
+        spelling != nullptr && !spelling->whole) {
       result.signedness = spelling->signedness;
       if (result.reducedAs.empty() && spelling->variable.starts_with(object.name + "."))
         result.reducedAs = spelling->variable;

@@ -48,8 +48,8 @@ Path selectMembers(Path path, std::uint64_t bytes) {
     const DIDerivedType* member = memberAt(*cast<DICompositeType>(path.type), path.offset * 8);
     if (member == nullptr || member->isArtificial()) return path;
     const DIType* type = plainType(member->getBaseType());
-    if (type == nullptr || (!member->isBitField() && type->getSizeInBits() != 0 &&
-                            bytes * 8 > type->getSizeInBits()))
+    if (type == nullptr ||
+        (!member->isBitField() && type->getSizeInBits() != 0 && bytes * 8 > type->getSizeInBits()))
       return path;
     // A lambda's captures are members of a class without a name.
     if (path.spelling.variable == "this" && path.type->getName().empty()) {
@@ -81,8 +81,8 @@ Path pointee(Path pointer) {
   pointer.type = pointeeType(type);
   pointer.offset = 0;
   // Only a bare `p->field` can be respelled with the name of what `p` points to.
-  const bool bare = !pointer.spelling.indirect &&
-                    pointer.spelling.variable.find('.') == std::string::npos;
+  const bool bare =
+      !pointer.spelling.indirect && pointer.spelling.variable.find('.') == std::string::npos;
   pointer.spelling.record = bare ? recordKey(pointer.type) : "";
   pointer.spelling.indirect = true;
   return pointer;

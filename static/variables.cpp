@@ -46,17 +46,17 @@ void AddressTracker::follow(const Use& use, std::vector<AddressUse>& found) cons
       derive(*user);
     } else if (isa<LoadInst>(user) || (isa<MemTransferInst>(user) && position == 1)) {
       found.push_back({Read, user});
-    } else if (isa<StoreInst>(user) ? position == 1
-                                    : position == 0 && isa<MemIntrinsic, AtomicRMWInst,
-                                                           AtomicCmpXchgInst>(user)) {
+    } else if (isa<StoreInst>(user)
+                   ? position == 1
+                   : position == 0 && isa<MemIntrinsic, AtomicRMWInst, AtomicCmpXchgInst>(user)) {
       found.push_back({Write, user});
     } else if (isa<ICmpInst>(user) || user->isLifetimeStartOrEnd()) {
       continue;
     } else if (call != nullptr && call->isArgOperand(&next)) {
       const Function* callee = call->getCalledFunction();
       const bool known = libraryEffects(*call) != nullptr;
-      const bool borrows = (known && !keepsOperand(*call, position)) || call->doesNotCapture(position) ||
-                           call->isByValArgument(position) ||
+      const bool borrows = (known && !keepsOperand(*call, position)) ||
+                           call->doesNotCapture(position) || call->isByValArgument(position) ||
                            (callee != nullptr && position < callee->arg_size() &&
                             borrowed_.contains(callee->getArg(position)));
       found.push_back({borrows ? Lent : Kept, user});
@@ -113,7 +113,8 @@ const SourceLoop* scopeOf(AllocaInst& variable, const LoopNest& nest) {
     for (const DbgVariableRecord* declaration : findDVRDeclares(&variable))
       births.push_back(declaration->getParent());
   if (births.empty() && isCompilersOwn(variable))
-    for (const User* user : variable.users()) births.push_back(cast<Instruction>(user)->getParent());
+    for (const User* user : variable.users())
+      births.push_back(cast<Instruction>(user)->getParent());
   if (births.empty()) return nullptr;
 
   const SourceLoop* scope = nest.innermost(births.front());
