@@ -91,10 +91,7 @@ private:
 
     const BasicBlock* only = block.getUniquePredecessor();
     const SourceLoop* left = only != nullptr ? nest_.innermost(only) : nullptr;
-    if (left != nullptr && left->finish() == &block)
-      path_.add(StepKind::Finish, left->id);
-    else if (left != nullptr && !block.isEHPad() && only->getSingleSuccessor() == nullptr)
-      finishEarly(left, loop);
+    if (left != nullptr && left->finish() == &block) path_.add(StepKind::Finish, left->id);
     if (block.isEHPad() || any_of(predecessors(&block), [&](const BasicBlock* from) {
           return from->getSingleSuccessor() == nullptr && leavesLoop(*from, block);
         }))
@@ -140,26 +137,10 @@ private:
     return loop != nullptr && !nest_.contains(*loop, &to);
   }
 
-  /// Only a loop that finishes is watched for later reads of what it wrote. So one with candidates
-  /// for a clause ends at a `break` as if its condition had failed next.
-  void finishEarly(const SourceLoop* from, const SourceLoop* to) {
-    for (const SourceLoop* loop = from; loop != nullptr && !loop->encloses(to);
-         loop = loop->parent) {
-      const LoopFacts& facts = builder_.facts.loops[loop->id];
-      if (facts.candidates.empty() ||
-          std::ranges::count(facts.obstacles, ObstacleKind::EarlyExit, &ObstacleFacts::kind) == 0)
-        continue;
-      if (loop != from) path_.add(StepKind::Leave, loop->depth);
-      if (facts.testsFirst) path_.add(StepKind::Iterate, loop->id);
-      path_.add(StepKind::Finish, loop->id);
-    }
-  }
-
   void leaveBlock(BasicBlock& block) {
     Instruction& jump = *block.getTerminator();
     if (isa<InvokeInst>(jump)) return; // Its path has been handed on.
     if (const BasicBlock* next = block.getSingleSuccessor(); next && leavesLoop(block, *next)) {
-      finishEarly(nest_.innermost(&block), nest_.innermost(next));
       path_.add(StepKind::Leave,
                 depthOf(commonLoop(nest_.innermost(&block), nest_.innermost(next))));
     }
@@ -203,7 +184,7 @@ private:
 
   void addReturn(Instruction& at) {
     path_.countInstruction();
-    finishEarly(nest_.innermost(at.getParent()), nullptr);
+    if (nest_.innermost(at.getParent()) != nullptr) path_.add(StepKind::Leave, 0);
     addUnmarked(StepKind::Death, nullptr, at);
     path_.add(StepKind::Return, kNone);
   }

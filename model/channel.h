@@ -29,9 +29,9 @@ inline constexpr int kDescriptor = 201;
 inline constexpr const char* kName = DP_RUNTIME_SYMBOL("channel");
 
 inline constexpr std::size_t kChunkWords = 8192;
-inline constexpr std::size_t kChunks = 16;
+inline constexpr std::size_t kChunks = 64;
 inline constexpr std::size_t kMaxEventWords = 255;
-inline constexpr std::size_t kMaxStreams = 512;
+inline constexpr std::size_t kMaxStreams = 256;
 inline constexpr std::size_t kMaxModules = 65'536;
 inline constexpr std::size_t kFactBytes = std::size_t{256} << 20;
 

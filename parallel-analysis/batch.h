@@ -74,7 +74,7 @@ struct RegisterRun {
   const RegisterOp* ops; ///< Null for the end of a loop.
   Stamp start;
   std::uint32_t iteration;
-  std::uint32_t firstRegister;
+  std::uint32_t firstRegister; ///< For the end of a loop, whether it overshot.
 };
 
 /// Another core has last touched what a stage is about to read or to overwrite, and that core may

@@ -48,9 +48,9 @@ void ClauseEvidence::markPointerAccess(ObjectId object, const Invocation& curren
   through = current.start;
 }
 
-void ClauseEvidence::noteLoopEnd(const Iteration& last, Stamp end) {
+void ClauseEvidence::noteLoopEnd(const Iteration& last, Stamp end, bool overshot) {
   const LinkedLoop& loop = program_.loops[last.invocation->loop];
-  const Stamp finalStart = loop->testsFirst ? last.previousStart : last.start;
+  const Stamp finalStart = overshot ? last.previousStart : last.start;
   for (const auto& [object, candidate] : loop.candidates) {
     if (program_.isSettled(candidate)) continue;
     ObjectState& state = objects_[object];

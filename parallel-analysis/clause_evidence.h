@@ -33,8 +33,8 @@ public:
       markPointerAccess(object, *current.invocation);
   }
 
-  /// The loop's condition has failed, in or after the iteration `last`.
-  void noteLoopEnd(const Iteration& last, Stamp end);
+  /// If the loop `overshot`, its final iteration is the one before `last`.
+  void noteLoopEnd(const Iteration& last, Stamp end, bool overshot);
 
 private:
   struct Ended {

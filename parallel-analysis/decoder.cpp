@@ -202,8 +202,12 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   case Allocate: return allocate(now, word, words[op.extent]);
   case Free: return release(op, stamp, word);
   case Reallocate: return reallocate(op, stamp, word, words[op.extent + 1], words[op.extent]);
-  case Finish: return finishLoop(op.subject, now);
-  case Leave: return regions_.leave(op.subject, now);
+  case Finish:
+    if (regions_.isInnermost(op.subject)) endLoop(now, true);
+    return;
+  case Leave:
+    while (regions_.isDeeperThan(op.subject)) endLoop(now, false);
+    return;
   case Enter:
     return regions_.enter(op.subject, *program_.functions[op.subject].facts, word, callSite_);
   case Return: return regions_.exit(now);
@@ -232,12 +236,13 @@ void Decoder::settleCall(const Segment& next) {
     regions_.raise(call.subject);
 }
 
-void Decoder::finishLoop(LoopId loop, Stamp now) {
+void Decoder::endLoop(Stamp now, bool byItsCondition) {
   const std::uint32_t last = regions_.iteration();
-  const RegionStack::Audience audience = regions_.finish(loop, now);
-  if (audience.registers) *batch_->registerRunsEnd++ = {nullptr, now, last, 0};
-  if (audience.memory)
-    for (Record*& end : batch_->ends) *end++ = {0, now, last, {RecordKind::LoopEnd, 0}};
+  const RegionStack::Ending ending = regions_.end(now, byItsCondition);
+  const std::uint32_t overshot = ending.overshot ? 1 : 0;
+  if (ending.tellRegisters) *batch_->registerRunsEnd++ = {nullptr, now, last, overshot};
+  if (ending.tellMemory)
+    for (Record*& end : batch_->ends) *end++ = {0, now, last, {RecordKind::LoopEnd, overshot}};
 }
 
 void Decoder::addRange(RecordKind kind, Stamp stamp, Range range) {

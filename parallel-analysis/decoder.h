@@ -37,7 +37,7 @@ private:
   void addSteadyIterations(Segment& body, const Strides& strides, std::uint64_t first,
                            std::uint64_t count);
   void addRange(RecordKind kind, Stamp stamp, Range range);
-  void finishLoop(LoopId loop, Stamp now);
+  void endLoop(Stamp now, bool byItsCondition);
   void allocate(Stamp now, std::uint64_t address, std::uint64_t bytes);
   void release(const Op& op, Stamp stamp, std::uint64_t address);
   void reallocate(const Op& op, Stamp stamp, std::uint64_t from, std::uint64_t to,

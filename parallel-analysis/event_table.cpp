@@ -95,9 +95,9 @@ Segment* EventTable::compile(std::uint64_t id) {
   Segment& last = segments.back();
   last.words = facts.words;
   last.duration = stampAt(facts.instructions);
-  // Counted so as to bound the records, of which a reallocation makes the most.
+  // Counted so as to bound the records, of which some steps make several.
   for (const Step& step : facts.steps)
-    last.steps += step.kind == StepKind::Iterate || step.kind == StepKind::Reallocate
+    last.steps += step.kind == StepKind::Iterate || step.kind == StepKind::Reallocate || step.kind == StepKind::Leave
                       ? Batch::kStepsPerIteration
                       : 1;
   return growTo(events_, id) = segments.data();

@@ -126,27 +126,23 @@ inline LoopCounts& RegionStack::pop(Stamp now, unsigned uncounted) {
   return counts;
 }
 
-void RegionStack::leave(std::uint32_t depth, Stamp now) {
-  while (depthNow() > frames_.back().depth + depth) pop(now).leftEarly = true;
-}
-
-RegionStack::Audience RegionStack::finish(LoopId loop, Stamp now) {
-  if (!isInnermost(loop)) return {};
-  LoopState& state = loops_[loop];
-  const LinkedLoop& linked = *state.linked;
+RegionStack::Ending RegionStack::end(Stamp now, bool byItsCondition) {
+  LoopState& state = loops_[top_->loop];
   // A test at the top has begun an iteration that never enters the body.
-  const bool entered = !state.testsFirst || top_->start != top_->loopStart;
-  pop(now, state.testsFirst ? 1 : 0);
-  if (!entered || state.settled) return {};
+  const bool overshot = byItsCondition && state.testsFirst;
+  const Iteration& last = *top_->iteration;
+  pop(now, overshot ? 1 : 0).leftEarly |= !byItsCondition;
+  if (state.settled || (overshot && last.start == last.loopStart)) return {};
 
-  Audience audience;
+  const LinkedLoop& linked = *state.linked;
+  Ending ending{overshot};
   for (CandidateId number = 0; number < linked->candidates.size(); ++number) {
     if (program_.isSettled(linked.firstCandidate + number)) continue;
     const ObjectFacts& object = linked.module->facts.objects[linked->candidates[number].object];
-    (object.storage == Storage::Register ? audience.registers : audience.memory) = true;
+    (object.storage == Storage::Register ? ending.tellRegisters : ending.tellMemory) = true;
   }
-  state.settled = !audience.registers && !audience.memory;
-  return audience;
+  state.settled = !ending.tellRegisters && !ending.tellMemory;
+  return ending;
 }
 
 template <typename Note> void RegionStack::forNewLoops(Stamp& through, Note note) {
@@ -179,7 +175,7 @@ void RegionStack::enter(Index function, const FunctionFacts& facts, std::uint64_
 }
 
 void RegionStack::exit(Stamp now) {
-  leave(0, now);
+  while (isDeeperThan(0)) pop(now).leftEarly = true;
   if (frames_.size() == 1) return;
   --functions_[frames_.back().function].running;
   frames_.pop_back();

@@ -11,10 +11,11 @@ namespace dp {
 
 class RegionStack {
 public:
-  /// Who must hear that a loop has ended, because a clause may yet make its variables right.
-  struct Audience {
-    bool memory = false;
-    bool registers = false;
+  struct Ending {
+    bool overshot = false; ///< Its last iteration never entered the body.
+    /// Who must hear of it, because a clause may yet make some of their variables right.
+    bool tellMemory = false;
+    bool tellRegisters = false;
   };
 
   /// Shards may lag `batchesInFlight` batches behind, and still need the starts of that time.
@@ -30,10 +31,15 @@ public:
     top_->skipped += others;
     batch_->standIns.emplace_back(top_->iteration, others);
   }
-  /// Ends the loop because its condition failed.
-  Audience finish(LoopId loop, Stamp now);
-  /// Ends all but the function's outermost `depth` loops.
-  void leave(std::uint32_t depth, Stamp now);
+  [[nodiscard]] bool isInnermost(LoopId loop) const {
+    return top_->loop == loop && top_->frame == frameCount_;
+  }
+  /// Whether more than `depth` of the current function's loops are running.
+  [[nodiscard]] bool isDeeperThan(std::uint32_t depth) const {
+    return depthNow() > frames_.back().depth + depth;
+  }
+  /// Ends the innermost loop.
+  Ending end(Stamp now, bool byItsCondition);
 
   void enter(Index function, const FunctionFacts& facts, std::uint64_t token, SiteId callSite);
   void exit(Stamp now);
@@ -103,9 +109,6 @@ private:
     Stamp notedThrough = 0;
   };
 
-  [[nodiscard]] bool isInnermost(LoopId loop) const {
-    return top_->loop == loop && top_->frame == frameCount_;
-  }
   void invoke(LoopId loop, Stamp now);
   [[nodiscard]] std::uint32_t depthNow() const { return top_->depth; }
   void addInvocation(Level& level);

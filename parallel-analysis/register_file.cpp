@@ -43,7 +43,7 @@ void RegisterFile::consume(Batch& batch) {
     fetchAhead(&run);
     fetchAhead(&iteration);
     if (run.ops == nullptr) [[unlikely]]
-      rules_.evidence.noteLoopEnd(iteration, run.start);
+      rules_.evidence.noteLoopEnd(iteration, run.start, run.firstRegister != 0);
     else if (run.firstRegister < iteration.invocation->registerEnd)
       consume<true>(run, iteration);
     else // The caller's loops carry nothing in these.

@@ -136,7 +136,7 @@ bool Shard::consumeRare(const Record& record) {
   const RecordKind kind = record.code.kind();
   if (kind >= RecordKind::Range) return consumeRange(record);
   if (kind == RecordKind::LoopEnd)
-    rules_.evidence.noteLoopEnd(iterationOf(record), record.stamp);
+    rules_.evidence.noteLoopEnd(iterationOf(record), record.stamp, record.code.subject() != 0);
   else
     accessElement(record);
   return false;

@@ -16,7 +16,7 @@ public:
 
 private:
   /// The cells of one block are found and fetched while the block before it is analysed.
-  static constexpr std::size_t kBlock = 32;
+  static constexpr std::size_t kBlock = 48;
 
   [[nodiscard]] const Iteration& iterationOf(const Record& record) const {
     return Batch::iterationAt(iterations_, record.iteration);
