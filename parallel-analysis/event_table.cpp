@@ -97,7 +97,8 @@ Segment* EventTable::compile(std::uint64_t id) {
   last.duration = stampAt(facts.instructions);
   // Counted so as to bound the records, of which some steps make several.
   for (const Step& step : facts.steps)
-    last.steps += step.kind == StepKind::Iterate || step.kind == StepKind::Reallocate || step.kind == StepKind::Leave
+    last.steps += step.kind == StepKind::Iterate || step.kind == StepKind::Reallocate ||
+                          step.kind == StepKind::Leave
                       ? Batch::kStepsPerIteration
                       : 1;
   return growTo(events_, id) = segments.data();

@@ -86,7 +86,11 @@ private:
     const NamedStorage* storage = named == loop_.storage.end() ? nullptr : &named->second;
     const bool byNameAlone = storage != nullptr && !has(*storage, kThroughPointer | kOutOfReach);
     if (byNameAlone && storage->counter) return addScalar(storage->induction);
-    if (storage != nullptr && canBePrivate(*storage, edges)) return addPrivate(name, *storage);
+    // A minimum that never changed twice could be private too, but only for these inputs.
+    const bool onlyUpdated = std::ranges::none_of(
+        edges, [](const ObservedDependence* edge) { return edge->update == Operator::None; });
+    if (storage != nullptr && !onlyUpdated && canBePrivate(*storage, edges))
+      return addPrivate(name, *storage);
 
     for (const ObservedDependence* edge : edges) {
       if (edge->update == Operator::None)

@@ -21,7 +21,7 @@ install_packages() {
 product_packages=(clang-19 llvm-19-dev libtbb-dev libboost-graph-dev libfmt-dev libcli11-dev
   libcereal-dev nlohmann-json3-dev libzstd-dev libxxhash-dev pkg-config cmake ninja-build g++ make)
 test_packages=(libgtest-dev libbenchmark-dev libclang-rt-19-dev libomp-19-dev chromium python3
-  python3-jsonschema meson autoconf automake libtool ccache)
+  libgmock-dev meson autoconf automake libtool ccache)
 
 install_for_tests() {
   local node=()

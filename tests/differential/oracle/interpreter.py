@@ -25,6 +25,7 @@ from language.syntax import (
     Update,
     Variable,
     common_type,
+    places_in,
 )
 
 from .errors import Unusable
@@ -249,6 +250,7 @@ class _Machine:
                 self.run_update(statement)
             case Assign(target, value):
                 result = self.evaluate(value)
+                self.refuse_update_by_alias(target, value)
                 self.store(self.locate(target), target, result)
             case If(condition, then, otherwise):
                 return self.run_block(then if self.evaluate(condition) else otherwise)
@@ -263,6 +265,15 @@ class _Machine:
                     self.returned = _convert(self.evaluate(value), U64)
                 return statement
         return None
+
+    def refuse_update_by_alias(self, target: Place, value: Expression) -> None:
+        """`p[i] = a[i] + x` is an update or not, depending on who knows that `p` is `a`."""
+        traced = len(self.trace.accesses)
+        for place in places_in(value) if target.indices else ():
+            if place.variable is not target.variable and place.indices == target.indices:
+                if self.locate(place)[:2] == self.locate(target)[:2]:
+                    raise Unusable("an update that is spelled with two names")
+        del self.trace.accesses[traced:]
 
     def run_update(self, update: Update) -> None:
         target = update.target

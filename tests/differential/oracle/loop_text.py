@@ -151,15 +151,16 @@ class _LoopReader:
 
     def is_stepped(self, variable: Variable) -> bool:
         """Whether a scalar in memory moves by a fixed step, and is used besides."""
-        steps = [node for node in self.nodes if node.assigns is variable]
-        if not all(isinstance(node.statement, Update) for node in steps):
+        assignments = [node for node in self.nodes if node.assigns is variable]
+        steps = [node for node in assignments if self.lasts(node)]
+        if not steps or not all(isinstance(node.statement, Update) for node in steps):
             return False
         used = any(n.reads.count(variable) > (n in steps) for n in self.nodes)
         operands = {p.variable for node in steps for p in places_in(node.statement.operand)}
         if not used or operands & self.assigned or not self.is_induction(steps):
             return False
         statements = [node.statement for node in self.nodes if node.statement]
-        if len(steps) > 1 or any(variable in _addresses_taken(s) for s in statements):
+        if len(assignments) > 1 or any(variable in _addresses_taken(s) for s in statements):
             raise Unusable("a step in memory that may or may not count as an induction")
         return True
 
@@ -170,13 +171,12 @@ class _LoopReader:
     def within_iteration(self, node: Node) -> bool:
         return node in self.nodes and node is not self.marks.latch
 
+    def lasts(self, node: Node) -> bool:
+        """Whether the next iteration can follow it."""
+        return self.marks.latch in reachable([node], self.within_iteration)
+
     def role_of(self, variable: Variable) -> Role:
-        lasting = [
-            node
-            for node in self.nodes
-            if node.assigns is variable
-            and self.marks.latch in reachable([node], self.within_iteration)
-        ]
+        lasting = [node for node in self.nodes if node.assigns is variable and self.lasts(node)]
         if not lasting:
             return Role.UNLISTED
         if self.sole_operator(variable):
@@ -191,7 +191,7 @@ class _LoopReader:
         """Statements on the way out hand nothing to a later iteration: they are after the loop."""
         operators = set()
         for node in self.nodes:
-            if self.marks.latch not in reachable([node], self.within_iteration):
+            if not self.lasts(node):
                 continue
             if node.assigns is variable and isinstance(node.statement, Update):
                 operators.add(node.statement.reduction_operator)
