@@ -16,6 +16,7 @@ using namespace llvm;
 
 namespace {
 
+constexpr std::uint64_t kMaxPieces = 4;
 constexpr std::size_t kFullWords = 64;
 constexpr std::size_t kFullSteps = 256;
 constexpr std::size_t kShortWords = 10;
@@ -60,15 +61,18 @@ void EventPath::addAccess(bool writes, Index site, Value& address, Value& extent
                           const DataLayout& layout) {
   const auto* constant = dyn_cast<ConstantInt>(&extent);
   const std::uint64_t bytes = constant != nullptr ? constant->getZExtValue() : 0;
-  if (!isPowerOf2_64(bytes) || bytes > sizeof(channel::Word))
+  // A small struct or a vector goes piece by piece, which is far cheaper to analyse than a range.
+  const std::uint64_t piece = MinAlign(bytes, sizeof(channel::Word));
+  if (bytes == 0 || bytes / piece > kMaxPieces)
     return addRange(writes ? StepKind::WriteRange : StepKind::ReadRange, site, address, extent);
 
   APInt offset(layout.getIndexTypeSizeInBits(address.getType()), 0);
   Value* base = address.stripAndAccumulateConstantOffsets(layout, offset, true);
-  const bool near = offset.isSignedIntN(32);
-  add({writes ? StepKind::Write : StepKind::Read, site, slotOf(near ? *base : address),
-       static_cast<std::uint8_t>(bytes),
-       near ? static_cast<std::int32_t>(offset.getSExtValue()) : 0});
+  const bool near = offset.isSignedIntN(31);
+  const std::uint8_t slot = slotOf(near ? *base : address);
+  for (std::uint64_t done = 0; done < bytes; done += piece)
+    add({writes ? StepKind::Write : StepKind::Read, site, slot, static_cast<std::uint8_t>(piece),
+         static_cast<std::int32_t>((near ? offset.getSExtValue() : 0) + done)});
 }
 
 void EventPath::addRegisterAccess(Index site, const TrackedAccess& access) {

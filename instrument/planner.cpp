@@ -357,6 +357,9 @@ void planGlobals(Instruction& before, FactsBuilder& builder, std::vector<Planned
     const ObjectFacts& facts = builder.facts.objects[object];
     if (!facts.defined || (facts.symbol.empty() && facts.keptIn.empty() && facts.lentIn.empty()))
       continue;
+    // Some builds put objects into a shared library without -fPIC, which only works while they
+    // hold no direct reference to a global that is exported.
+    if (!global.isImplicitDSOLocal()) global.setDSOLocal(false);
     path.addRange(StepKind::Birth, object, global, bytesOf(global.getValueType(), before));
     if (path.isFull()) path.flush(before, builder.facts, plan);
   }

@@ -9,6 +9,7 @@
 #include "parallel-analysis/plane_pool.h"
 #include "parallel-analysis/stamp.h"
 
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -56,7 +57,7 @@ public:
     if (!isNode(stack)) return stack;
     std::vector<Stamp> reads;
     for (; isNode(stack); stack = nodeOf(stack).rest) reads.push_back(nodeOf(stack).top);
-    for (auto read = reads.rbegin(); read != reads.rend(); ++read) push(stack, *read);
+    for (const Stamp read : std::views::reverse(reads)) push(stack, read);
     return stack;
   }
 
