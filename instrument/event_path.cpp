@@ -117,6 +117,8 @@ Index SiteMaker::site(const Instruction& instruction, const Spelling& spelling) 
     const Type* type = getLoadStoreType(const_cast<Instruction*>(&instruction));
     site.updateType = Log2_32_Ceil(type->getScalarSizeInBits()) * 4 +
                       (type->isIntegerTy() ? 2 : 0) + (role.unsignedOrder ? 1 : 0);
+    if (role.update >= Operator::Min && type->isIntegerTy())
+      site.order = role.unsignedOrder ? Signedness::Unsigned : Signedness::Signed;
   }
   return builder_.add(site);
 }

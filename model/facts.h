@@ -28,6 +28,8 @@ struct Place {
   auto operator<=>(const Place&) const = default;
 };
 
+enum class Signedness : std::uint8_t { None, Signed, Unsigned };
+
 enum class Storage : std::uint8_t { Register, Local, Global };
 
 /// What a variable's type allows a clause to do.
@@ -47,12 +49,13 @@ struct ObjectFacts {
   bool reducible = false; ///< A `reduction` clause accepts its type and size.
   bool defined = false;   ///< A global whose module tells the run where it lies.
   Copying copying{};
+  Signedness signedness{};   ///< Of it or its elements. A module that only declares it cannot tell.
   std::vector<Index> keptIn; ///< The innermost loops, or kNone, where its address is stored.
   std::vector<Index> lentIn; ///< Likewise, where its address is passed to a call that drops it.
 
   auto fields() {
-    return std::tie(name, symbol, record, storage, aggregate, reducible, defined, copying, keptIn,
-                    lentIn);
+    return std::tie(name, symbol, record, storage, aggregate, reducible, defined, copying,
+                    signedness, keptIn, lentIn);
   }
 };
 
@@ -69,11 +72,12 @@ struct SiteFacts {
   bool bound = false;          ///< Its loop's bound or step is computed from what it reads.
   Operator update{};           ///< Set if it is part of `x = x op y`.
   std::uint8_t updateType = 0; ///< Updates of different types do not commute.
+  Signedness order{};          ///< How a minimum or maximum compares integers.
   Index fixedIn = kNone; ///< For an update, the outermost loop in which its address is constant.
 
   auto fields() {
     return std::tie(place, function, unit, variable, record, object, indirect, inlined, bound,
-                    update, updateType, fixedIn);
+                    update, updateType, order, fixedIn);
   }
   auto operator<=>(const SiteFacts&) const = default;
 };

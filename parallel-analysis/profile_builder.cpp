@@ -279,7 +279,7 @@ private:
       if (own && (site->place.line < loop->place.line || site->place.line > loop->lastLine))
         continue;
       // The condition may be what runs the update, and no pragma keeps how often that is evaluated.
-      if (loop->testCalls && !own) {
+      if ((loop->testCalls && !own) || comparesAgainstType(site)) {
         dependence.update = Operator::None;
         return;
       }
@@ -288,6 +288,16 @@ private:
       dependence.fixedAddress &= own && site->fixedIn != kNone &&
                                  encloses(*loop.module, site->fixedIn, id - loop.module->firstLoop);
     }
+  }
+
+  /// A clause would order the values as the variable's definition does, wherever that is.
+  [[nodiscard]] bool comparesAgainstType(const Linked<SiteFacts>& site) const {
+    return site->order != Signedness::None && site->object != kNone &&
+           std::ranges::any_of(program_.objects[site.module->objects[site->object]],
+                               [&](const Linked<ObjectFacts>& declared) {
+                                 return declared->signedness != Signedness::None &&
+                                        declared->signedness != site->order;
+                               });
   }
 
   void addLines(const LinkedModule& module, const EventTable& events) {

@@ -2,6 +2,8 @@
 
 #include "static/debug_info.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
+
 namespace dp {
 
 using namespace llvm;
@@ -20,13 +22,29 @@ bool isLocalInScope(StringRef name, const DILocation& at) {
   });
 }
 
+bool isMember(StringRef name, const DINode* scope) {
+  const auto* record = dyn_cast_or_null<DICompositeType>(scope);
+  return record != nullptr && (any_of(record->getElements(), [&](const DINode* element) {
+           if (element->getTag() == dwarf::DW_TAG_inheritance)
+             return isMember(name, plainType(cast<DIDerivedType>(element)->getBaseType()));
+           return isa<DIScope>(element) && cast<DIScope>(element)->getName() == name;
+         }));
+}
+
+/// Whether the code is in a class, or in a lambda within one, that has a member of this name.
+bool isMemberInScope(StringRef name, const DILocation& at) {
+  for (const DIScope* scope = at.getScope(); scope != nullptr; scope = scope->getScope())
+    if (isMember(name, scope)) return true;
+  return false;
+}
+
 } // namespace
 
 bool isVisibleAt(const SourceLoop& loop, Index object, const FactsBuilder& builder) {
   const ObjectFacts& facts = builder.facts.objects[object];
   if (facts.storage != Storage::Global) return true;
   if (facts.name.find_first_of("<[( ") != std::string::npos ||
-      isLocalInScope(facts.name, *loop.start))
+      isLocalInScope(facts.name, *loop.start) || isMemberInScope(facts.name, *loop.start))
     return false;
   // A local static's scope is given as its whole function, so only its line can tell.
   const DIVariable* variable = builder.declarationOf(object);

@@ -1,6 +1,8 @@
 // Questions to the debug information: whose code is this, and what does the source call it?
 #pragma once
 
+#include "model/facts.h"
+
 #include <llvm/IR/DebugInfoMetadata.h>
 
 #include <string>
@@ -30,7 +32,6 @@ const llvm::DIVariable* variableOf(const llvm::Value& storage);
 std::string qualifiedName(const llvm::DIVariable& variable);
 
 /// How a type orders its values. None for all but integers.
-enum class Signedness : std::uint8_t { None, Signed, Unsigned };
 Signedness signednessOf(const llvm::DIType* type);
 
 /// The type beneath typedefs and qualifiers.

@@ -39,6 +39,7 @@ ObjectFacts describe(const Value& storage, Type* type, std::uint64_t bytes) {
   if (const DIVariable* variable = variableOf(storage)) {
     object.name = qualifiedName(*variable);
     object.copying = copyingOf(*variable);
+    object.signedness = signednessOf(elementType(variable->getType()));
     object.record = recordKey(variable->getType());
   }
   return object;

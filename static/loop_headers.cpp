@@ -2,6 +2,7 @@
 
 #include "static/debug_info.h"
 #include "static/equivalence.h"
+#include "static/registers.h"
 #include "static/spellings.h"
 #include "static/variables.h"
 
@@ -45,8 +46,18 @@ public:
   }
 
 private:
-  /// A variable, or else the spelling and type of what a pointer leads to.
-  using Target = std::tuple<Index, std::string_view, const Type*>;
+  struct Target {
+    Index object;     ///< kNone behind a pointer.
+    bool aliased;     ///< A pointer may lead to it.
+    const Type* type; ///< Null if it may be any.
+
+    [[nodiscard]] bool mayMeet(const Target& other) const {
+      if (object != kNone && other.object != kNone) return object == other.object;
+      return aliased && other.aliased &&
+             (type == nullptr || other.type == nullptr || type == other.type);
+    }
+    auto operator<=>(const Target&) const = default;
+  };
 
   /// What runs before the loop, but stands after its keyword.
   [[nodiscard]] SmallVector<Instruction*> initialiser() const {
@@ -90,12 +101,12 @@ private:
   }
 
   void addTargets(Instruction& instruction, std::set<Target>& all) const {
+    const Type* type =
+        isa<LoadInst, StoreInst>(instruction) ? getLoadStoreType(&instruction) : nullptr;
     for (const Use* address : addressOperands(instruction)) {
-      const Spelling* spelling = builder_.spellingOf(*address);
-      if (spelling != nullptr && spelling->object != kNone)
-        all.emplace(spelling->object, "", nullptr);
-      else if (spelling != nullptr && isa<LoadInst, StoreInst>(instruction))
-        all.emplace(kNone, spelling->variable, getLoadStoreType(&instruction));
+      Value& storage = *getUnderlyingObject(address->get(), 0);
+      const auto* local = dyn_cast<AllocaInst>(&storage);
+      all.insert({builder_.objectOf(storage), local == nullptr || !fitsRegister(*local), type});
     }
   }
 
@@ -104,7 +115,9 @@ private:
     for (BasicBlock* block : loop_.blocks)
       for (Instruction& instruction : *block)
         if (mayWrite(instruction) && !isReadingCall(instruction)) addTargets(instruction, written);
-    return any_of(read, [&](const Target& target) { return written.contains(target); });
+    return any_of(read, [&](const Target& target) {
+      return any_of(written, [&](const Target& other) { return target.mayMeet(other); });
+    });
   }
 
   const SourceLoop& loop_;

@@ -113,6 +113,19 @@ class Libraries(ProcessTest):
         self.run_program()
         self.assert_verdicts(aliased="needs-renaming")
 
+    def test_a_maximum_must_compare_as_the_definition_does(self) -> None:
+        self.write({"part.c": "int most, largest;"})
+        program = """
+            extern int most, largest;
+            int main(void) {
+              for (int i = -9; i < 9; i++) if (i > most) most = i; // signed
+              for (int i = -9; i < 9; i++) if ((unsigned)i > (unsigned)largest) largest = i; // cast
+            }
+        """
+        self.build(program, "part.c")
+        self.run_program()
+        self.assert_verdicts(signed="reduction", cast="sequential")
+
 
 if __name__ == "__main__":
     unittest.main()

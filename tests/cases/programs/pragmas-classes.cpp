@@ -60,7 +60,19 @@ static void reductions() {
   show(ns::sum + ns::Totals::most + z.real() + captured);
 }
 
+int level;
+struct Base {
+  int level = 1;
+};
+struct Hiding : Base {
+  void fill() {
+    for (int i = 0; i < N; i++) //? needs-renaming
+      ::level = i, out[i] = ::level + level;
+  }
+};
+
 int main() {
+  Hiding().fill();
   copies();
   reductions();
 }

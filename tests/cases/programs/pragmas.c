@@ -14,7 +14,16 @@ static void show(int value) {
 }
 __attribute__((noinline)) static int counted_bound(void) { return tests++, N; }
 
+__attribute__((noinline)) static void start_behind_pointer(const int *first, int *to, double *real) {
+  for (int k = *first; k < N; k++) //? parallel rewrite=yes
+    to[k] = k + 1;
+  for (int k = *first; k < N; k++) //? parallel rewrite=no
+    real[k] = k;
+}
+
 static void headers(int n) {
+  double real[N];
+  start_behind_pointer(out, out, real);
   int lo = 5, g = 0, i;
   for (int k = lo; k < N; k++) //? parallel rewrite=no
     out[k] = lo;
