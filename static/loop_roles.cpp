@@ -3,6 +3,7 @@
 #include "static/bounds.h"
 #include "static/clause_names.h"
 #include "static/debug_info.h"
+#include "static/equivalence.h"
 #include "static/inductions.h"
 #include "static/reductions.h"
 #include "static/spellings.h"
@@ -296,8 +297,10 @@ private:
   DenseMap<const Value*, const Counter*> counterOf_;
 };
 
-/// The outermost loop throughout which the store keeps its address.
-Index fixedIn(StoreInst& store, FunctionAnalysis& analysis, FactsBuilder& builder) {
+/// The outermost loop throughout which the store keeps its address, and shares it with all the
+/// updates of its name. One local can then stand for them: not so for `sums[0]` beside `sums[1]`.
+Index fixedIn(StoreInst& store, ArrayRef<StoreInst*> namesakes, FunctionAnalysis& analysis,
+              FactsBuilder& builder) {
   Index outermost = kNone;
   for (const SourceLoop* loop = analysis.nest.innermost(store.getParent()); loop != nullptr;
        loop = loop->parent) {
@@ -313,7 +316,13 @@ Index fixedIn(StoreInst& store, FunctionAnalysis& analysis, FactsBuilder& builde
                  ? naming->second.mayWrite
                  : local != nullptr && loop->encloses(analysis.locals.lookup(local));
     };
-    if (!address.invariant() || any_of(address.loads, mayBePrivate)) break;
+    const auto goesElsewhere = [&](const StoreInst* other) {
+      return analysis.nest.contains(*loop, other->getParent()) &&
+             !equivalent(*other->getPointerOperand(), *store.getPointerOperand());
+    };
+    if (!address.invariant() || any_of(address.loads, mayBePrivate) ||
+        any_of(namesakes, goesElsewhere))
+      break;
     const Index object = builder.objectOf(*getUnderlyingObject(store.getPointerOperand(), 0));
     if (object != kNone && !isVisibleAt(*loop, object, builder)) break;
     outermost = loop->id;
@@ -328,6 +337,8 @@ void findUpdates(FunctionAnalysis& analysis, FactsBuilder& builder,
     return holder != nullptr &&
            none_of(holder->flows, [](const RegisterFlow& flow) { return flow.readAfterLoop(); });
   };
+  std::vector<std::pair<StoreInst*, MemoryUpdate>> updates;
+  std::map<std::string, SmallVector<StoreInst*, 2>> byName;
   for (Instruction& instruction : instructions(analysis.function)) {
     auto* store = dyn_cast<StoreInst>(&instruction);
     if (store == nullptr) continue;
@@ -337,8 +348,13 @@ void findUpdates(FunctionAnalysis& analysis, FactsBuilder& builder,
     const MemoryUpdate update =
         memoryUpdate(*store, analysis.nest.naturalLoops, spelling->signedness, mayHold);
     if (update.op == Operator::None) continue;
+    updates.emplace_back(store, update);
+    byName[spelling->variable].push_back(store);
+  }
+  for (const auto& [store, update] : updates) {
+    const auto& namesakes = byName[builder.spellingOf(store->getOperandUse(1))->variable];
     const AccessRole role{.update = update.op,
-                          .fixedIn = fixedIn(*store, analysis, builder),
+                          .fixedIn = fixedIn(*store, namesakes, analysis, builder),
                           .unsignedOrder = update.unsignedOrder};
     analysis.roles[store] = role;
     for (const LoadInst* load : update.loads) analysis.roles[load] = role;

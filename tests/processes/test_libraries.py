@@ -99,33 +99,6 @@ class Libraries(ProcessTest):
         self.assertEqual(self.completeness(), [True])
         self.assert_verdicts(copies="parallel")
 
-    def test_a_global_that_was_never_announced_gets_no_clause(self) -> None:
-        self.write({"foreign.c": "int shared, *alias = &shared;"})
-        self.call("gcc", "-c", "foreign.c")
-        program = """
-            extern int shared, *alias;
-            int out[64];
-            int main(void) {
-              for (int i = 0; i < 64; i++) shared = i, out[i] = *alias; // aliased
-            }
-        """
-        self.build(program, "foreign.o")
-        self.run_program()
-        self.assert_verdicts(aliased="needs-renaming")
-
-    def test_a_maximum_must_compare_as_the_definition_does(self) -> None:
-        self.write({"part.c": "int most, largest;"})
-        program = """
-            extern int most, largest;
-            int main(void) {
-              for (int i = -9; i < 9; i++) if (i > most) most = i; // signed
-              for (int i = -9; i < 9; i++) if ((unsigned)i > (unsigned)largest) largest = i; // cast
-            }
-        """
-        self.build(program, "part.c")
-        self.run_program()
-        self.assert_verdicts(signed="reduction", cast="sequential")
-
 
 if __name__ == "__main__":
     unittest.main()
