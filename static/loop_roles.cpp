@@ -164,14 +164,16 @@ private:
     return true;
   }
 
-  /// Whether the step is the same each time. The run checks what it loads.
-  bool isSteady(const Increment& step) {
+  /// Whether the step is the same each time. The run checks what it loads, other than the counter.
+  bool isSteady(const Increment& step, ArrayRef<Instruction*> counterAccesses = {}) {
     SmallVector<LoadInst*> loads;
     for (const auto& [term, factor] : step.terms) {
       const Ingredients ingredients = ingredientsOf(*term, loop_, nest_, neverCounter);
       if (!ingredients.invariant()) return false;
       append_range(loads, ingredients.loads);
     }
+    if (any_of(loads, [&](const LoadInst* load) { return is_contained(counterAccesses, load); }))
+      return false;
     for (const LoadInst* load : loads) analysis_.roles[load].bound = true;
     return step.constant != 0 || !step.terms.empty();
   }
@@ -206,7 +208,7 @@ private:
       if (load == store || load->getParent() != store->getParent()) continue;
       std::optional<Increment> step =
           incrementBetween(*load, *store->getValueOperand(), *loop_.natural);
-      if (!step || !isSteady(*step)) continue;
+      if (!step || !isSteady(*step, accesses)) continue;
       candidate.counter = true;
       candidate.induction = {.name = object.name,
                              .step = stepText(*step, load->getType()->isIntegerTy() ? 1 : 0),

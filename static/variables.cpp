@@ -1,6 +1,7 @@
 #include "static/variables.h"
 
 #include "static/debug_info.h"
+#include "static/equivalence.h"
 #include "static/library_effects.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -78,10 +79,12 @@ bool AddressTracker::learnParameters(const Function& function) {
   // Recursive calls are taken to borrow until some other use shows that they do not.
   for (const Argument& parameter : function.args())
     if (parameter.getType()->isPointerTy()) borrowed_.insert(&parameter);
+  // A marker stands for one of the function's own scalars, which ends with the call.
+  const auto keeps = [](const AddressUse& use) {
+    return use.kind == AddressUse::Kind::Kept && !isMarker(*use.user);
+  };
   const auto turnsOutKept = [&](const Argument& parameter) {
-    return borrowed_.contains(&parameter) &&
-           any_of(usesOf(parameter),
-                  [](const AddressUse& use) { return use.kind == AddressUse::Kind::Kept; }) &&
+    return borrowed_.contains(&parameter) && any_of(usesOf(parameter), keeps) &&
            borrowed_.erase(&parameter);
   };
   bool onlyBorrows = !function.isVarArg();

@@ -13,6 +13,9 @@ static void show(int value) {
 __attribute__((noinline)) static void fill(int *to, int seed) {
   for (int k = 0; k < 4; k++) to[k] = seed + k;
 }
+static void fill_by_cursor(int *to, int seed) {
+  for (int k = 0; k < 4; k++) *to++ = seed - k;
+}
 __attribute__((noinline)) static int peek(void) { return named_by_callee[2]; }
 
 static void scalars(void) {
@@ -44,6 +47,12 @@ static void scratch(void) {
   for (int i = 0; i < N; i++) { //? parallel clause=work:private
     fill(work, i);
     out[i] = work[i % 4];
+  }
+  int lent[4];
+  fill_by_cursor(lent, 0);
+  for (int i = 0; i < N; i++) { //? parallel clause=lent:private
+    fill_by_cursor(lent, i);
+    out[i] += lent[i % 4];
   }
   int half[8] = {[7] = 5};
   for (int i = 0; i < N; i++) { //? parallel clause=half:firstprivate

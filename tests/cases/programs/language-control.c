@@ -31,6 +31,11 @@ static void counters(void) {
     out[counter] = at_counter() + 1;
   for (counter = 0; counter < N; counter++) //? sequential
     if (out[counter] == 5) skip_one();
+  counter = 1;
+  for (int i = 0; i < 5; i++) { //? sequential raw=counter
+    counter += counter;
+    out[i] = counter;
+  }
   limit = N;
   for (int i = 0; i < limit; i++) //? sequential
     if (i == 3) shrink();

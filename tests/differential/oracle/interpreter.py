@@ -92,6 +92,7 @@ class _Machine:
         self.line = 0
         self.steps = 0
         self.returned = 0
+        self.first_pointees: dict[Variable, Place] = {}
 
     @staticmethod
     def initial_block(variable: Variable) -> Block:
@@ -255,6 +256,8 @@ class _Machine:
             case If(condition, then, otherwise):
                 return self.run_block(then if self.evaluate(condition) else otherwise)
             case Declare(variable, value):
+                if isinstance(value, Address):
+                    self.first_pointees[variable] = value.place
                 self.create(variable, self.evaluate(value) if value else None)
             case Loop():
                 return self.run_loop(statement)
@@ -270,7 +273,12 @@ class _Machine:
         """`p[i] = a[i] + x` is an update or not, depending on who knows that `p` is `a`."""
         traced = len(self.trace.accesses)
         for place in places_in(value) if target.indices else ():
-            if place.variable is not target.variable and place.indices == target.indices:
+            alike = (
+                place.indices == target.indices
+                or self.first_pointees.get(target.variable) == place
+                or self.first_pointees.get(place.variable) == target
+            )
+            if alike and place.variable is not target.variable:
                 if self.locate(place)[:2] == self.locate(target)[:2]:
                     raise Unusable("an update that is spelled with two names")
         del self.trace.accesses[traced:]
