@@ -18,6 +18,14 @@ namespace {
 using namespace std::chrono_literals;
 
 std::atomic<pid_t> gProgram;
+/// The program may be running, and be sent a signal, before `spawn` has returned its number.
+std::atomic<int> gPendingSignal;
+
+void sendPendingSignal() {
+  const pid_t program = gProgram;
+  if (program <= 0) return;
+  if (const int number = gPendingSignal.exchange(0); number != 0) kill(program, number);
+}
 
 /// The program decides what a signal means, and its profile so far is kept either way. A terminal
 /// sends its signals to the program as well, so only the others are passed on. An ignored signal
@@ -26,7 +34,9 @@ void passSignalsOn() {
   struct sigaction action{};
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   action.sa_sigaction = [](int number, siginfo_t* info, void*) {
-    if (gProgram > 0 && info->si_code != SI_KERNEL) kill(gProgram, number);
+    if (info->si_code == SI_KERNEL) return;
+    gPendingSignal = number;
+    sendPendingSignal();
   };
   for (const int number : {SIGINT, SIGQUIT, SIGTERM, SIGHUP}) {
     struct sigaction inherited{};
@@ -64,6 +74,7 @@ ProfiledProcess profileProcess(const Command& command, unsigned jobs, bool every
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   passSignalsOn();
   const pid_t program = gProgram = spawn(command);
+  sendPendingSignal();
 
   std::future<int> status = std::async(std::launch::async, [&] {
     const int waitStatus = waitAmongOrphans(program);
