@@ -88,8 +88,8 @@ inline constexpr std::size_t kAheadBytes = 1024;
 }
 
 struct Batch {
-  /// A batch is cut at the first event that brings it to this many steps, so that it stays in the
-  /// cache. The start of an iteration counts for several.
+  /// A batch is cut at the first event that brings it to this many steps, which bounds its memory.
+  /// The start of an iteration counts for several.
   static constexpr std::size_t kSteps = 131'072;
   static constexpr std::size_t kStepsPerIteration = 12;
   static constexpr std::size_t kIterations = kSteps / kStepsPerIteration;
