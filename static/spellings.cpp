@@ -163,6 +163,11 @@ private:
   const DataLayout& layout_;
 };
 
+bool writesThrough(const Use& address) {
+  return isa<StoreInst>(address.getUser()) ||
+         (isa<MemIntrinsic>(address.getUser()) && address.getOperandNo() == 0);
+}
+
 std::uint64_t accessedBytes(const Use& address, const DataLayout& layout) {
   auto& user = *cast<Instruction>(address.getUser());
   if (isa<LoadInst, StoreInst>(user)) return layout.getTypeStoreSize(getLoadStoreType(&user));
@@ -213,7 +218,7 @@ Speller::Speller(Function& function, FactsBuilder& builder)
 Spelling Speller::spellingAtPosition(const Use& address) const {
   const auto& user = *cast<Instruction>(address.getUser());
   if (const DILocation* at = ownLocation(user)) {
-    const auto found = calls_.find({at->getLine(), at->getColumn(), isa<StoreInst>(user)});
+    const auto found = calls_.find({at->getLine(), at->getColumn(), writesThrough(address)});
     if (found != calls_.end()) return found->second;
   }
   return {.variable = kNameless};
@@ -236,16 +241,21 @@ void Speller::afterInlining() {
       Spelling spelling = known != nullptr ? *known : spellingOfLibraryAccess(*address);
       spelling.object = builder_.objectOf(*getUnderlyingObject(address->get(), 0));
       if (known == nullptr || spelling.object != known->object) builder_.spell(*address, spelling);
+      if (isa<MemIntrinsic>(instruction) && instruction.getDebugLoc())
+        copies_.try_emplace({instruction.getDebugLoc(), writesThrough(*address)}, spelling);
     }
   }
   arguments_.clear();
 }
 
 void Speller::afterPromotion() {
-  for (Instruction& instruction : instructions(function_))
-    for (Use* address : addressOperands(instruction))
-      if (builder_.spellingOf(*address) == nullptr)
-        builder_.spell(*address, spellingAtPosition(*address));
+  for (Instruction& instruction : instructions(function_)) {
+    for (Use* address : addressOperands(instruction)) {
+      if (builder_.spellingOf(*address) != nullptr) continue;
+      const auto copy = copies_.find({instruction.getDebugLoc(), writesThrough(*address)});
+      builder_.spell(*address, copy != copies_.end() ? copy->second : spellingAtPosition(*address));
+    }
+  }
 }
 
 } // namespace dp

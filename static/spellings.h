@@ -7,6 +7,7 @@
 #include <llvm/IR/ValueMap.h>
 
 namespace llvm {
+class DILocation;
 class Function;
 class Instruction;
 } // namespace llvm
@@ -25,7 +26,7 @@ public:
   /// address is computed from. Must come before promotion, which would hide pointers in between.
   void afterInlining();
 
-  /// Names the loads and stores into which promotion has split a copy.
+  /// Names the pieces into which promotion has split a copy.
   void afterPromotion();
 
 private:
@@ -38,6 +39,8 @@ private:
   FactsBuilder& builder_;
   llvm::ValueMap<const llvm::Value*, Spelling> arguments_;
   std::map<Position, Spelling> calls_;
+  /// By place, and whether it is the side written. The pieces of a copy keep its place.
+  std::map<std::pair<const llvm::DILocation*, bool>, Spelling> copies_;
 };
 
 } // namespace dp

@@ -68,6 +68,9 @@ static void scratch(void) {
     fill(named_by_callee, i);
     out[i] += peek();
   }
+  int constants[4] = {1, 2, 3, 4};
+  for (int i = 0; i < N; i++) //? needs-renaming waw=out
+    memcpy(&out[i % 2], constants, 3);
   int *heap = malloc(4 * sizeof *heap);
   for (int i = 0; i < N; i++) { //? needs-renaming
     fill(heap, i);

@@ -133,7 +133,7 @@ class _Machine:
         block, offset, named_at = at
         if block.freed or offset + size > len(block.data):
             raise Unusable("access out of bounds")
-        if block.traced:
+        if block.traced and size > 0:
             touched = range(offset, offset + size)
             self.trace.accesses.append(
                 Access(is_write, block, touched, named_at, self.moment, self.line, place, update)

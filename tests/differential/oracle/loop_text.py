@@ -73,6 +73,14 @@ def read_program(program: Program) -> ProgramText:
     return ProgramText(registers, loops)
 
 
+def names_lent_scalar(loop: Loop, registers: set[Variable]) -> bool:
+    """Whether the body names a local scalar whose address is taken. Inlining may undo that."""
+    parts = (part for statement in statements_in(loop.body) for part in _parts(statement))
+    places = (part.place if isinstance(part, Address) else part for part in parts)
+    variables = {place.variable for place in places if isinstance(place, Place)}
+    return any(not (v.is_global or v.is_aggregate) for v in variables - registers)
+
+
 def _parts(statement: Statement) -> list:
     return [part for expression in own_expressions(statement) for part in parts_of(expression)]
 

@@ -11,7 +11,7 @@ from language.syntax import Loop, Program, Variable
 from .errors import Unusable
 from .history import Carried, LoopHistory, replay
 from .interpreter import execute
-from .loop_text import LoopText, Role, read_program
+from .loop_text import LoopText, Role, names_lent_scalar, read_program
 from .memory_reductions import Grain, MemoryReductions
 from .trace import Access, Invocation
 
@@ -67,6 +67,9 @@ def predict(program: Program) -> Prediction:
     for loop, its_invocations in invocations.items():
         if len(its_invocations) > REMEMBERED_INVOCATIONS:
             raise Unusable("too many invocations")
+        repeats = any(invocation.iterations > 1 for invocation in its_invocations)
+        if not repeats and names_lent_scalar(loop, text.registers):
+            raise Unusable("a clause that the text may or may not give, and the run cannot")
         judge = _Judge(text.loops[loop], histories[loop], its_invocations, accesses, reductions)
         loops[loop.line] = judge.findings()
     return Prediction(trace.checksum, loops)
