@@ -273,15 +273,22 @@ class _Machine:
         """`p[i] = a[i] + x` is an update or not, depending on who knows that `p` is `a`."""
         traced = len(self.trace.accesses)
         for place in places_in(value) if target.indices else ():
-            alike = (
-                place.indices == target.indices
-                or self.first_pointees.get(target.variable) == place
-                or self.first_pointees.get(place.variable) == target
-            )
-            if alike and place.variable is not target.variable:
+            if self.may_fold_into_one(place, target):
                 if self.locate(place)[:2] == self.locate(target)[:2]:
-                    raise Unusable("an update that is spelled with two names")
+                    raise Unusable("an update that is spelled in two ways")
         del self.trace.accesses[traced:]
+
+    def may_fold_into_one(self, place: Place, target: Place) -> bool:
+        """Whether a compiler that inlines and propagates values could give both one address."""
+        if place.variable is not target.variable and (
+            place.indices == target.indices
+            or self.first_pointees.get(target.variable) == place
+            or self.first_pointees.get(place.variable) == target
+        ):
+            return True
+        inputs = {p.variable for i in (*place.indices, *target.indices) for p in places_in(i)}
+        parameters = set(self.moment.frame.function.parameters)
+        return place.indices != target.indices and bool(inputs) and inputs <= parameters
 
     def run_update(self, update: Update) -> None:
         target = update.target

@@ -220,7 +220,8 @@ class _LoopReader:
         variables = {place.variable for place in places}
         if variables & self.assigned & set(self.marks.test.reads):
             return False
-        if not variables <= self.registers - self.assigned or totals == {(0, ())}:
+        loads = any(place.through_pointer for place in places)
+        if loads or not variables <= self.registers - self.assigned or totals == {(0, ())}:
             raise Unusable("a step that may or may not count as invariant")
         return True
 
