@@ -209,7 +209,7 @@ Speller::Speller(Function& function, FactsBuilder& builder)
       const DILocation* at = ownLocation(instruction);
       if (at == nullptr) continue;
       for (const bool writes : {false, true})
-        if (!isa<MemTransferInst>(instruction) || writes == (address->getOperandNo() == 0))
+        if (!isa<MemTransferInst>(instruction) || writes == writesThrough(*address))
           calls_.try_emplace({at->getLine(), at->getColumn(), writes}, spelling);
     }
   }
