@@ -1,27 +1,15 @@
-add_executable(dp-hybrid
-  backdating.cpp
-  build.cpp
-  build_log.cpp
-  build_systems.cpp
-  clang_flags.cpp
-  compiler.cpp
-  compiler_call.cpp
-  direct_build.cpp
-  layout.cpp
-  library_paths.cpp
-  main.cpp
-  process.cpp
-  project_files.cpp
-  shims.cpp
-  words.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/redirect\\.cpp$")
+add_executable(dp-hybrid ${sources})
 build_as_one_unit(dp-hybrid)
-target_link_libraries(dp-hybrid PRIVATE model CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(dp-hybrid PRIVATE
+  parallel-analysis speculation reports CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(dp-hybrid PRIVATE
   DP_HYBRID_CLANG="${DP_HYBRID_CLANG}"
   DP_HYBRID_LIBDIR="${DP_HYBRID_LIBDIR}"
   DP_HYBRID_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}"
   DP_HYBRID_VERSION="${PROJECT_VERSION}")
-include(analysis.cmake)
+add_dependencies(dp-hybrid pass runtime runtime-static)
 
 # Every process of a user's build loads this, so it must not bring libstdc++ with it.
 add_library(dp-hybrid-redirect MODULE redirect.cpp)

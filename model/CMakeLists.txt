@@ -1,3 +1,4 @@
-add_library(model STATIC encoding.cpp files.cpp profile.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(model STATIC ${sources})
 target_link_libraries(model PUBLIC fmt::fmt
   PRIVATE cereal::cereal nlohmann_json::nlohmann_json PkgConfig::zstd PkgConfig::xxhash)

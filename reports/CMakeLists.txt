@@ -20,9 +20,7 @@ string(REPLACE "<!-- style -->" "<style>\n${style}</style>" page "${page}")
 string(REPLACE "<!-- script -->" "<script type=\"module\">\n${script}</script>" page "${page}")
 configure_file(page_template.cpp.in page_template.cpp @ONLY)
 
-add_library(reports STATIC
-  blockers.cpp diagnostic.cpp explanation.cpp html.cpp json.cpp phrases.cpp printable.cpp
-  source_lines.cpp suggestion.cpp summary.cpp terminal.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(reports STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
 build_as_one_unit(reports)
 target_link_libraries(reports PUBLIC model PRIVATE nlohmann_json::nlohmann_json)

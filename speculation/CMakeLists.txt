@@ -1,2 +1,3 @@
-add_library(speculation STATIC candidates.cpp ranking.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(speculation STATIC ${sources})
 target_link_libraries(speculation PUBLIC model)
