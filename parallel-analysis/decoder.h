@@ -31,6 +31,9 @@ private:
   bool repeats(MemoryOp& op, std::uint64_t address, Stamp stamp);
   void addRegisters(const Segment& segment, Stamp now);
   void addAccesses(Segment& segment, const channel::Word* words, Stamp now);
+  /// As the two above, which are inlined into `decode`.
+  void replay(Segment& segment, const channel::Word* words, Stamp now);
+  void replayRegisters(const Segment& segment, Stamp now);
   /// Returns false if the batch has filled before the event's end.
   bool repeat(const Op& op, const channel::Word* words);
   void addIteration(Segment& body, const Strides& strides, std::uint64_t number);

@@ -21,6 +21,10 @@ private:
   [[nodiscard]] const Iteration& iterationOf(const Record& record) const {
     return Batch::iterationAt(iterations_, record.iteration);
   }
+  /// Whether the cell covers just the bytes of the access.
+  static bool fits(const Cell& cell, const Record& record) {
+    return ((cell.write ^ record.stamp) & kSpanMask) == 0;
+  }
   void markWrittenPages();
   void access(CellRef found, const Record& record, ObjectId object);
   void accessNamed(CellRef found, const Record& record);
