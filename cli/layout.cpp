@@ -27,6 +27,8 @@ fs::path resultsFolder() {
   return chosen.empty() ? ".dp-hybrid" : chosen;
 }
 
+fs::path reportPage() { return resultsFolder() / "report.html"; }
+
 fs::path buildFolder() { return fs::weakly_canonical(fs::absolute(resultsFolder() / "build")); }
 
 bool isWithin(const fs::path& path, const fs::path& folder) {

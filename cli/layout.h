@@ -16,6 +16,9 @@ std::filesystem::path libraryFolder();
 /// `.dp-hybrid` in the current folder, or $DP_HYBRID_DIR. It may be relative, and may not exist.
 std::filesystem::path resultsFolder();
 
+/// The HTML report in the results folder.
+std::filesystem::path reportPage();
+
 /// The absolute path of the folder for builds that need not touch the user's tree.
 std::filesystem::path buildFolder();
 

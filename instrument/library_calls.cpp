@@ -316,6 +316,12 @@ Value* LibraryCall::askRuntime(StringRef name, Type* answer, ArrayRef<Value*> ar
       arguments);
 }
 
+void addErrnoSteps(const Instruction& instruction, const FunctionAnalysis& analysis,
+                   SiteMaker& sites, EventPath& path) {
+  if (analysis.roles.lookup(&instruction).readsOldErrno)
+    path.add(StepKind::Obstacle, sites.obstacle(ObstacleKind::ThreadLocal, "errno", instruction));
+}
+
 void redirectSignalCalls(Module& module) {
   for (const StringRef name : {"sigaction", "signal", "__sysv_signal"})
     if (Function* function = module.getFunction(name);

@@ -51,6 +51,10 @@ private:
   bool interrupts_ = false;
 };
 
+/// Adds the steps for the program's own use of `errno`, if the instruction is one.
+void addErrnoSteps(const llvm::Instruction& instruction, const FunctionAnalysis& analysis,
+                   SiteMaker& sites, EventPath& path);
+
 /// Routes the calls that install signal handlers through the runtime.
 void redirectSignalCalls(llvm::Module& module);
 

@@ -2,11 +2,11 @@
 
 #include "model/error.h"
 
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <cerrno>
 #include <fstream>
+#include <random>
 #include <sstream>
 #include <system_error>
 
@@ -37,7 +37,8 @@ std::optional<std::string> readFile(const fs::path& path) {
 void replaceFile(const fs::path& path, std::string_view bytes) {
   // Renaming would replace a device or a link, where the user means to write through it.
   if (fs::is_symlink(path) || fs::is_other(path)) return writeFile(path, path, bytes);
-  const fs::path partial = fmt::format("{}.{}.partial", path.string(), getpid());
+  // Process ids repeat among the machines that share a folder.
+  const fs::path partial = fmt::format("{}.{:08x}.partial", path.string(), std::random_device()());
   try {
     writeFile(partial, path, bytes);
     fs::rename(partial, path);
@@ -50,6 +51,12 @@ void replaceFile(const fs::path& path, std::string_view bytes) {
 
 std::uint64_t contentHash(std::string_view bytes) {
   return XXH3_64bits(bytes.data(), bytes.size());
+}
+
+std::optional<std::uint64_t> hashOfFile(const fs::path& path) {
+  std::error_code ignored;
+  const auto bytes = fs::is_regular_file(path, ignored) ? readFile(path) : std::nullopt;
+  return bytes ? std::optional(contentHash(*bytes)) : std::nullopt;
 }
 
 } // namespace dp

@@ -16,4 +16,7 @@ void replaceFile(const std::filesystem::path& path, std::string_view bytes);
 
 std::uint64_t contentHash(std::string_view bytes);
 
+/// Of the file's bytes; nothing unless it is a regular file that can be read.
+std::optional<std::uint64_t> hashOfFile(const std::filesystem::path& path);
+
 } // namespace dp

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <tuple>
 
 namespace dp::runtime {
 
@@ -45,6 +46,9 @@ Channel* mapChannelOf(pid_t process) {
   const int file = open(path, O_RDWR | O_CLOEXEC);
   if (file < 0) return nullptr;
   void* memory = mmap(nullptr, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  // A limit on this process's memory must not pass for a complete run.
+  if (const bool lost = true; memory == MAP_FAILED)
+    std::ignore = pwrite(file, &lost, sizeof lost, offsetof(Channel, lost));
   close(file);
   if (memory == MAP_FAILED) return nullptr;
   madvise(memory, sizeof(Channel), MADV_DONTDUMP);

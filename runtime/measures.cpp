@@ -1,4 +1,5 @@
 // What a C library function touches. Instrumented code asks around each call of one.
+#include "model/errno_format.h"
 #include "runtime/runtime.h"
 
 #include <langinfo.h>
@@ -23,6 +24,7 @@ std::size_t numberBytes(const char* text) DP_EXPORT("number_bytes");
 /// The word at this address, or null for null.
 const void* load(const void* address) DP_EXPORT("load");
 bool isInstrumented(const char* code) DP_EXPORT("is_instrumented");
+bool formatPrintsErrno(const char* format) DP_EXPORT("prints_errno");
 
 std::size_t stringBytes(const char* text, std::size_t limit) {
   if (text == nullptr) return 0;
@@ -70,5 +72,7 @@ bool isInstrumented(const char* code) {
   return reinterpret_cast<std::uintptr_t>(code) % kPageBytes >= sizeof kMark &&
          std::memcmp(code - sizeof kMark, &kMark, sizeof kMark) == 0;
 }
+
+bool formatPrintsErrno(const char* format) { return format != nullptr && printsErrno(format); }
 
 } // namespace dp::runtime
