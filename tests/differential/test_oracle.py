@@ -165,6 +165,29 @@ class Verdicts(unittest.TestCase):
             exact(repeat(Assign(at(A, 9), ONE)))
 
 
+class Folding(unittest.TestCase):
+    def test_an_update_in_two_spellings_is_refused_only_where_it_would_matter(self):
+        def adding_through(pointee, target, source):
+            loop = repeat(Assign(target, Binary("+", source, ONE)))
+            return exact(loop, before=[Declare(P, Address(pointee))]).verdict
+
+        self.assertEqual(adding_through(first(A), at(P), at(A)), "parallel")
+        self.assertEqual(adding_through(first(A), first(P), at(A)), "needs-renaming")
+        with self.assertRaises(Unusable):
+            adding_through(first(A), first(P), first(A))
+
+    def test_a_step_by_a_callee_is_refused_only_if_that_may_be_inlined(self):
+        def stepping(noinline):
+            body = [Update(first(P), "+", ONE), Jump("return", value=ZERO)]
+            callee = Function("f", [P], body, noinline)
+            loop = repeat(Evaluate(Call(callee, (Address(S),))), Assign(at(A), S))
+            return exact(loop, callees=[callee]).verdict
+
+        self.assertEqual(stepping(noinline=True), "sequential")
+        with self.assertRaises(Unusable):
+            stepping(noinline=False)
+
+
 class Comparison(unittest.TestCase):
     def test_every_field_is_compared(self):
         loop = repeat(Assign(at(A, 3), at(A)))

@@ -194,11 +194,19 @@ class Function:
     body: list[Statement] = field(default_factory=list)
     noinline: bool = False
 
+    @cached_property
+    def may_be_inlined(self) -> bool:
+        """Source loops stay in their own functions."""
+        return not self.noinline and not any(isinstance(s, Loop) for s in statements_in(self.body))
+
 
 @dataclass(eq=False)
 class Program:
     globals: list[Variable]
     functions: list[Function]  # Callees first; the last is the entry and returns the checksum.
+
+    def statements(self) -> list[Statement]:
+        return [s for function in self.functions for s in statements_in(function.body)]
 
 
 def statements_in(block: list[Statement]) -> Iterator[Statement]:

@@ -25,7 +25,6 @@ from language.syntax import (
     Update,
     Variable,
     common_type,
-    places_in,
 )
 
 from .errors import Unusable
@@ -92,7 +91,6 @@ class _Machine:
         self.line = 0
         self.steps = 0
         self.returned = 0
-        self.first_pointees: dict[Variable, Place] = {}
 
     @staticmethod
     def initial_block(variable: Variable) -> Block:
@@ -202,7 +200,8 @@ class _Machine:
 
     def call(self, function: Function, arguments: list) -> int:
         caller, line = self.moment, self.line
-        self.moment = Moment(Frame(function), caller.iterations)
+        inlined_at = (*caller.frame.inlined_at, line) if function.may_be_inlined else ()
+        self.moment = Moment(Frame(function, inlined_at), caller.iterations)
         for parameter, argument in zip(function.parameters, arguments, strict=True):
             self.create(parameter, argument)
         self.run_block(function.body)
@@ -251,13 +250,10 @@ class _Machine:
                 self.run_update(statement)
             case Assign(target, value):
                 result = self.evaluate(value)
-                self.refuse_update_by_alias(target, value)
                 self.store(self.locate(target), target, result)
             case If(condition, then, otherwise):
                 return self.run_block(then if self.evaluate(condition) else otherwise)
             case Declare(variable, value):
-                if isinstance(value, Address):
-                    self.first_pointees[variable] = value.place
                 self.create(variable, self.evaluate(value) if value else None)
             case Loop():
                 return self.run_loop(statement)
@@ -268,27 +264,6 @@ class _Machine:
                     self.returned = _convert(self.evaluate(value), U64)
                 return statement
         return None
-
-    def refuse_update_by_alias(self, target: Place, value: Expression) -> None:
-        """`p[i] = a[i] + x` is an update or not, depending on who knows that `p` is `a`."""
-        traced = len(self.trace.accesses)
-        for place in places_in(value) if target.indices else ():
-            if self.may_fold_into_one(place, target):
-                if self.locate(place)[:2] == self.locate(target)[:2]:
-                    raise Unusable("an update that is spelled in two ways")
-        del self.trace.accesses[traced:]
-
-    def may_fold_into_one(self, place: Place, target: Place) -> bool:
-        """Whether a compiler that inlines and propagates values could give both one address."""
-        if place.variable is not target.variable and (
-            place.indices == target.indices
-            or self.first_pointees.get(target.variable) == place
-            or self.first_pointees.get(place.variable) == target
-        ):
-            return True
-        inputs = {p.variable for i in (*place.indices, *target.indices) for p in places_in(i)}
-        parameters = set(self.moment.frame.function.parameters)
-        return place.indices != target.indices and bool(inputs) and inputs <= parameters
 
     def run_update(self, update: Update) -> None:
         target = update.target

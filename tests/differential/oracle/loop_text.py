@@ -25,6 +25,7 @@ from language.syntax import (
 
 from .control_flow import ControlFlow, Node, reachable
 from .errors import Unusable
+from .folding import updates_by_callee
 
 
 class Role(Enum):
@@ -58,27 +59,21 @@ class ProgramText:
         return self.registers - {variable for variable, role in roles if role is Role.DYNAMIC}
 
 
-def read_program(program: Program) -> ProgramText:
-    everything = [s for function in program.functions for s in statements_in(function.body)]
+def read_program(program: Program, folded: bool) -> ProgramText:
+    """If `folded`, an address that goes to an inlined callee is not taken, and loads are fixed."""
+    everything = program.statements()
     taken = {statement: _addresses_taken(statement) for statement in everything}
+    kept = [variables for s, variables in taken.items() if not (folded and _is_inlined(s))]
     locals_ = {s.variable for s in everything if isinstance(s, Declare)}
     locals_.update(p for function in program.functions for p in function.parameters)
-    registers = {v for v in locals_ if not v.is_aggregate}.difference(*taken.values())
+    registers = {v for v in locals_ if not v.is_aggregate}.difference(*kept)
     loops = {}
     for function in program.functions:
         flow = ControlFlow(function)
         for loop in flow.loops:
             escaped = _escaped(function, loop, taken)
-            loops[loop] = _LoopReader(flow, loop, registers).read(escaped)
+            loops[loop] = _LoopReader(flow, loop, registers, folded).read(escaped)
     return ProgramText(registers, loops)
-
-
-def names_lent_scalar(loop: Loop, registers: set[Variable]) -> bool:
-    """Whether the body names a local scalar whose address is taken. Inlining may undo that."""
-    parts = (part for statement in statements_in(loop.body) for part in _parts(statement))
-    places = (part.place if isinstance(part, Address) else part for part in parts)
-    variables = {place.variable for place in places if isinstance(place, Place)}
-    return any(not (v.is_global or v.is_aggregate) for v in variables - registers)
 
 
 def _parts(statement: Statement) -> list:
@@ -92,6 +87,11 @@ def _addresses_taken(statement: Statement) -> set[Variable]:
 
 def _callee(statement: Statement) -> Function | str | None:
     return next((e.callee for e in own_expressions(statement) if isinstance(e, Call)), None)
+
+
+def _is_inlined(statement: Statement) -> bool:
+    callee = _callee(statement)
+    return isinstance(callee, Function) and callee.may_be_inlined
 
 
 def _escaped(function: Function, loop: Loop, taken: dict[Statement, set]) -> set[Variable]:
@@ -126,8 +126,11 @@ def _named_by_callees(loop: Loop) -> set[Variable]:
 
 
 class _LoopReader:
-    def __init__(self, flow: ControlFlow, loop: Loop, registers: set[Variable]) -> None:
+    def __init__(
+        self, flow: ControlFlow, loop: Loop, registers: set[Variable], folded: bool
+    ) -> None:
         self.loop = loop
+        self.folded = folded
         self.registers = registers
         self.marks = flow.loops[loop]
         self.nodes = {node for node in flow.nodes if loop in node.loops}
@@ -147,6 +150,11 @@ class _LoopReader:
             for variable, role in roles.items()
             if role is Role.REDUCTION
         }
+        for statement in statements_in(self.loop.body):
+            for variable, operator in updates_by_callee(statement):
+                if variable in self.registers - born_inside:
+                    roles[variable] = Role.REDUCTION
+                    reductions.add((variable.name, operator))
         exits_early = any(node is not self.marks.test for node, _ in self.exits)
         counted = all(
             roles.get(place.variable) is Role.INDUCTION and place.is_whole or self.is_fixed(place)
@@ -220,10 +228,9 @@ class _LoopReader:
         variables = {place.variable for place in places}
         if variables & self.assigned & set(self.marks.test.reads):
             return False
-        loads = any(place.through_pointer for place in places)
-        if loads or not variables <= self.registers - self.assigned or totals == {(0, ())}:
-            raise Unusable("a step that may or may not count as invariant")
-        return True
+        in_registers = not any(place.through_pointer for place in places)
+        is_plain = in_registers and variables <= self.registers - self.assigned
+        return self.folded or (is_plain and totals != {(0, ())})
 
     def totals_of_paths(self, steps: dict[Node, Update]) -> set[tuple]:
         """What each path through an iteration adds: a constant and the spelling of the rest."""

@@ -11,6 +11,7 @@ from language.syntax import Function, Loop, Place, Update, Variable
 @dataclass(eq=False, slots=True)
 class Frame:
     function: Function
+    inlined_at: tuple[int, ...] = ()  # The lines of the calls that may give it a copy of its own.
     blocks: dict[Variable, Block] = field(default_factory=dict)
 
 

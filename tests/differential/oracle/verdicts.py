@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
 
 from language.syntax import Loop, Program, Variable
 
 from .errors import Unusable
+from .folding import with_folded_updates
 from .history import Carried, LoopHistory, replay
 from .interpreter import execute
-from .loop_text import LoopText, Role, names_lent_scalar, read_program
+from .loop_text import LoopText, ProgramText, Role, read_program
 from .memory_reductions import Grain, MemoryReductions
-from .trace import Access, Invocation
+from .trace import Access, Invocation, Trace
 
 VERDICTS = ("parallel", "reduction", "needs-renaming", "sequential", "unknown")
 REMEMBERED_INVOCATIONS = 1024  # Past this many, dp-hybrid may decline to privatise.
@@ -53,8 +54,16 @@ class Prediction:
 
 def predict(program: Program) -> Prediction:
     """The program must have been listed, so that its statements know their lines."""
-    text = read_program(program)
-    trace = execute(program, text.settled_registers())
+    text, folded_text = (read_program(program, folded) for folded in (False, True))
+    trace = execute(program, text.settled_registers() & folded_text.settled_registers())
+    loops = _judge_loops(text, trace)
+    folded = replace(trace, accesses=with_folded_updates(trace.accesses, program.statements()))
+    if (folded_text, folded) != (text, trace) and _judge_loops(folded_text, folded) != loops:
+        raise Unusable("its findings depend on what a compiler inlines and folds")
+    return Prediction(trace.checksum, loops)
+
+
+def _judge_loops(text: ProgramText, trace: Trace) -> dict[int, list[Finding]]:
     histories = replay(trace.accesses)
     reductions = MemoryReductions(trace.accesses, text.registers)
     invocations: dict[Loop, list[Invocation]] = defaultdict(list)
@@ -67,12 +76,9 @@ def predict(program: Program) -> Prediction:
     for loop, its_invocations in invocations.items():
         if len(its_invocations) > REMEMBERED_INVOCATIONS:
             raise Unusable("too many invocations")
-        repeats = any(invocation.iterations > 1 for invocation in its_invocations)
-        if not repeats and names_lent_scalar(loop, text.registers):
-            raise Unusable("a clause that the text may or may not give, and the run cannot")
         judge = _Judge(text.loops[loop], histories[loop], its_invocations, accesses, reductions)
         loops[loop.line] = judge.findings()
-    return Prediction(trace.checksum, loops)
+    return loops
 
 
 def _subsets(items: list) -> Iterator[tuple]:
