@@ -173,6 +173,7 @@ private:
       return;
 
     coverLine(instruction);
+    addErrnoSteps(instruction, analysis_, sites_, path_);
     if (auto* call = dyn_cast<CallBase>(&instruction)) return visitCall(*call);
     if (isa<ReturnInst, ResumeInst>(instruction)) {
       if (instruction.getParent()->getTerminatingMustTailCall() == nullptr) addReturn(instruction);
@@ -234,8 +235,6 @@ private:
       addObstacle(ObstacleKind::Synchronises, spelling != nullptr ? spelling->variable : "",
                   access);
     }
-    if (analysis_.roles.lookup(&access).readsOldErrno)
-      addObstacle(ObstacleKind::ThreadLocal, "errno", access);
     Value& extent = bytesOf(isa<LoadInst, StoreInst>(access) ? getLoadStoreType(&access)
                                                              : access.getOperand(1)->getType(),
                             access);

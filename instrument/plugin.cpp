@@ -3,6 +3,7 @@
 #include "instrument/library_calls.h"
 #include "instrument/planner.h"
 #include "instrument/strided_loops.h"
+#include "model/fingerprint.h"
 #include "static/debug_info.h"
 #include "static/equivalence.h"
 #include "static/module_analysis.h"
@@ -64,6 +65,7 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     eraseMarkers(module);
     redirectSignalCalls(module);
     hideStringMembers(module);
+    builder.facts.fingerprint = fingerprintOf(builder.facts);
     writer.embed(builder.facts);
     return PreservedAnalyses::none();
   }

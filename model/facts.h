@@ -147,13 +147,14 @@ struct LoopFacts {
   bool canonical = false;
   bool testsFirst = false;
   bool testCalls = false; ///< Its condition calls code that may write.
+  bool maySetErrno = false;
   std::vector<ObstacleFacts> obstacles;
   std::vector<ScalarFacts> scalars;
   std::vector<CandidateFacts> candidates;
 
   auto fields() {
     return std::tie(place, lastLine, ordinal, function, parent, canonical, testsFirst, testCalls,
-                    obstacles, scalars, candidates);
+                    maySetErrno, obstacles, scalars, candidates);
   }
 };
 
@@ -197,7 +198,9 @@ enum class StepKind : std::uint8_t {
   Call,         ///< Call `subject` is about to be made.
   IndirectCall, ///< Likewise; the word `slot` is what precedes the callee's code.
   Obstacle,     ///< Obstacle `subject` stands in the way of every running loop.
-  Repeat,       ///< Event `subject` happens word 1 times, with a base and a stride for each word.
+  SetErrno,     ///< Unless the word `slot` is 0, `errno` has a new value.
+  ReadErrno, ///< Likewise, it is read: obstacle `subject` stands for the loops that it came from.
+  Repeat,    ///< Event `subject` happens word 1 times, with a base and a stride for each word.
 };
 
 /// The slot of accesses to registers, which are numbered within their frame.
@@ -226,6 +229,7 @@ struct EventFacts {
 
 struct ModuleFacts {
   std::string source;
+  std::uint64_t fingerprint = 0; ///< Of all the rest, and the same in whatever folder it is built.
   std::vector<FileFacts> files;
   std::vector<ObjectFacts> objects;
   std::vector<SiteFacts> sites;
@@ -238,8 +242,8 @@ struct ModuleFacts {
   std::vector<EventFacts> events;
 
   auto fields() {
-    return std::tie(source, files, objects, sites, units, obstacles, calls, loops, lines, functions,
-                    events);
+    return std::tie(source, fingerprint, files, objects, sites, units, obstacles, calls, loops,
+                    lines, functions, events);
   }
 };
 
