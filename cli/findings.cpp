@@ -3,8 +3,10 @@
 #include "cli/layout.h"
 #include "cli/process.h"
 #include "cli/run_store.h"
+#include "cli/stability.h"
 #include "model/files.h"
 #include "parallel-analysis/loop_rules.h"
+#include "reports/html.h"
 #include "speculation/candidates.h"
 #include "speculation/ranking.h"
 
@@ -32,6 +34,11 @@ public:
       for (Location& update : reduction.updates) add(update);
   }
 
+  void add(ThreadSharing& sharing) {
+    add(sharing.source);
+    add(sharing.sink);
+  }
+
 private:
   void add(Location& location) {
     const auto [name, isNew] = names_.try_emplace(location.file);
@@ -57,18 +64,35 @@ private:
 Findings currentFindings() {
   Findings findings;
   Profile profile;
-  for (Run& run : loadRuns()) {
-    findings.runs.push_back({std::move(run.command), run.complete});
+  const std::vector<Run> runs = loadRuns();
+  for (const Run& run : runs) {
+    findings.runs.push_back({run.command, run.complete, run.origin.label});
     profile.add(run.profile);
   }
   findings.loops = judgeLoops(profile);
+  compareRuns(runs, profile, findings.loops);
   SourceCollector sources(profile, findings);
+  for (const ThreadSharing& sharing : profile.sharing)
+    sources.add(findings.sharing.emplace_back(sharing));
   for (LoopFinding& loop : findings.loops) {
     loop.speculation = assessSpeculation(loop);
     sources.add(loop);
   }
   rankLoops(findings.loops);
   return findings;
+}
+
+Findings writeReportPage() {
+  // Of several runs that end together, the last to get here sees them all.
+  const RunStoreLock lock;
+  Findings findings = currentFindings();
+  replaceFile(reportPage(), renderHtml(findings));
+  return findings;
+}
+
+void publishReport() {
+  fmt::print(stderr, "{}Report: {}\n", renderSummary(writeReportPage(), styleFor(stderr)),
+             printable(reportPage().string()));
 }
 
 TextStyle styleFor(std::FILE* stream) {

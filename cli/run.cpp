@@ -4,8 +4,6 @@
 #include "cli/profiled_process.h"
 #include "cli/run_store.h"
 #include "model/error.h"
-#include "model/files.h"
-#include "reports/html.h"
 
 #include <CLI/App.hpp>
 #include <tbb/info.h>
@@ -18,6 +16,8 @@ constexpr unsigned kMaxJobs = 1024;
 struct RunOptions {
   unsigned jobs = tbb::info::default_concurrency();
   bool everyIteration = false;
+  bool skipReport = false;
+  std::string label;
   Command command;
 };
 
@@ -34,13 +34,9 @@ int run(const RunOptions& options) {
                 "or `dp-hybrid c++`",
                 printable(typed.front()), process.status);
   process.run.command = typed;
-  storeRun(process.run);
-
-  const Findings findings = currentFindings();
-  const std::filesystem::path report = resultsFolder() / "report.html";
-  replaceFile(report, renderHtml(findings));
-  fmt::print(stderr, "{}Report: {}\n", renderSummary(findings, styleFor(stderr)),
-             printable(report.string()));
+  process.run.origin = {.label = options.label, .status = process.status};
+  storeRun(std::move(process.run));
+  if (!options.skipReport) publishReport();
   return process.status;
 }
 
@@ -53,6 +49,9 @@ void addRunCommand(CLI::App& app, int& status) {
       ->check(CLI::Range(1U, kMaxJobs));
   command->add_flag("--no-static", options->everyIteration,
                     "Profile every iteration, also of loops that the compiler could summarise");
+  command->add_option("--label", options->label, "A name for this run, such as its input's");
+  command->add_flag("--no-report", options->skipReport,
+                    "Only store the run, as each of many ranks or jobs should");
   command->add_option("command", options->command, "The program and its arguments, after --")
       ->required();
   command->footer("Example:\n  dp-hybrid run -- ./bzip2 -c in.txt > out.bz2");

@@ -3,41 +3,47 @@
 #include "cli/layout.h"
 #include "model/error.h"
 #include "model/files.h"
+#include "reports/text.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <csignal>
+#include <random>
+#include <ranges>
 
 namespace dp::cli {
-namespace {
 
 namespace fs = std::filesystem;
 
-fs::path runsFolder() { return resultsFolder() / "runs"; }
+namespace {
 
-Run loadRun(const fs::path& path) try {
-  const std::optional<std::string> bytes = readFile(path);
-  if (!bytes) throw Error("it cannot be read");
-  return decodeRun(*bytes);
-} catch (const Error& fault) {
-  throw Error("cannot use the stored run {}: {}. Move it away to report on the others",
-              path.string(), fault.what());
-}
+/// Remembers the files that it has hashed, since a thousand runs may name the same ones.
+class SourcesOnDisk {
+public:
+  bool match(const Run& run) {
+    return std::ranges::all_of(run.profile.sourceHashes, [&](const auto& source) {
+      const auto [known, isNew] = hashes_.try_emplace(source.first);
+      if (isNew) known->second = hashOfFile(source.first);
+      return known->second == source.second;
+    });
+  }
 
-/// Whether the run agrees with the others on every translation unit that they share.
-bool joinsBuild(const Run& run, decltype(Run::modules)& build) {
-  const bool agrees = std::ranges::all_of(run.modules, [&](const auto& module) {
-    const auto known = build.find(module.first);
-    return known == build.end() || known->second == module.second;
-  });
-  if (agrees) build.insert(run.modules.begin(), run.modules.end());
-  return agrees;
-}
+private:
+  std::map<std::string, std::optional<std::uint64_t>> hashes_;
+};
 
 } // namespace
 
+fs::path runsFolder() { return resultsFolder() / "runs"; }
+
 void prepareRunStore() {
+  // A limit on the size of files must give an error, like a full disk, and not end this process.
+  std::signal(SIGXFSZ, SIG_IGN);
   std::error_code fault;
   fs::create_directories(runsFolder(), fault);
   if (!fault && access(runsFolder().c_str(), W_OK) != 0)
@@ -47,26 +53,85 @@ void prepareRunStore() {
                 runsFolder().string(), fault.message());
 }
 
-void storeRun(const Run& run) {
+void storeRun(Run run) {
   const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
-  replaceFile(runsFolder() / fmt::format("{:020}-{}.run", now.count(), getpid()), encodeRun(run));
+  utsname machine{};
+  uname(&machine);
+  run.origin.host = machine.nodename;
+  run.origin.ended = std::chrono::floor<std::chrono::seconds>(now).count();
+  replaceFile(runsFolder() / fmt::format("{:020}-{:08x}.run", now.count(), std::random_device()()),
+              encodeRun(run));
+}
+
+std::vector<fs::path> runFiles(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code fault;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, fault))
+    if (entry.path().extension() == ".run") files.push_back(entry.path());
+  if (fault && fault != std::errc::no_such_file_or_directory)
+    throw Error("cannot read {}: {}", printable(folder.string()), fault.message());
+  std::ranges::sort(files);
+  return files;
+}
+
+std::string idOfRun(const fs::path& file) {
+  const std::string name = file.stem();
+  return name.substr(name.rfind('-') + 1);
+}
+
+StoredRun loadRun(const fs::path& file) try {
+  const auto bytes = fs::is_regular_file(file) ? readFile(file) : std::nullopt;
+  if (!bytes) throw Error("it cannot be read");
+  return {file, decodeRun(*bytes)};
+} catch (const Error& fault) {
+  throw Error("cannot use the stored run {}: {}. Move it away to go on with the others",
+              printable(file.string()), fault.what());
+}
+
+std::vector<StoredRun> loadAllRuns(const fs::path& folder) {
+  std::vector<StoredRun> runs;
+  for (const fs::path& file : runFiles(folder)) runs.push_back(loadRun(file));
+  return runs;
+}
+
+std::vector<StoredRun> ofLatestBuild(std::vector<StoredRun> runs) {
+  SourcesOnDisk sources;
+  // An older run of another program shares no unit with the latest, so only its sources can tell.
+  const bool sourcesTell = !runs.empty() && sources.match(runs.back().run);
+  ProfiledBuild build;
+  std::vector<StoredRun> kept;
+  for (StoredRun& stored : std::views::reverse(runs)) {
+    if (build.conflictWith(stored.run) || (sourcesTell && !sources.match(stored.run))) continue;
+    build.add(stored.run);
+    kept.push_back(std::move(stored));
+  }
+  std::ranges::reverse(kept);
+  return kept;
 }
 
 std::vector<Run> loadRuns() {
-  std::set<fs::path, std::greater<>> latestFirst;
-  std::error_code missing;
-  for (const fs::directory_entry& entry : fs::directory_iterator(runsFolder(), missing))
-    if (entry.path().extension() == ".run") latestFirst.insert(entry.path());
-  if (latestFirst.empty())
+  std::vector<Run> runs;
+  for (StoredRun& stored : ofLatestBuild(loadAllRuns(runsFolder())))
+    runs.push_back(std::move(stored.run));
+  if (runs.empty())
     throw Error("there are no runs in {}. Make one with `dp-hybrid run -- ./PROGRAM`",
                 resultsFolder().string());
-
-  std::vector<Run> runs;
-  decltype(Run::modules) build;
-  for (const fs::path& path : latestFirst)
-    if (Run run = loadRun(path); joinsBuild(run, build)) runs.push_back(std::move(run));
-  std::ranges::reverse(runs);
   return runs;
 }
+
+std::optional<std::string> ProfiledBuild::conflictWith(const Run& run) const {
+  for (const auto& [source, versions] : run.modules)
+    if (const auto known = modules_.find(source);
+        known != modules_.end() && known->second != versions)
+      return source;
+  return std::nullopt;
+}
+
+// Some network file systems have no locks. The worst that follows is a report that lacks a run.
+RunStoreLock::RunStoreLock() : folder_(open(runsFolder().c_str(), O_RDONLY | O_CLOEXEC)) {
+  TEMP_FAILURE_RETRY(flock(folder_, LOCK_EX));
+}
+
+RunStoreLock::~RunStoreLock() { close(folder_); }
 
 } // namespace dp::cli

@@ -3,7 +3,7 @@
 // Facts are read only by the release that wrote them, so they are a plain binary archive, which
 // is quick. Runs must open in every later release, so they are MessagePack with named fields.
 #include "model/error.h"
-#include "model/profile.h"
+#include "model/stored_form.h"
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/string.hpp>
@@ -37,8 +37,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedStorage, aggregate, soleUpdate, counter,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoopProfile, where, ordinal, lastLine, function, canonical,
                                    invocations, iterations, longestInvocation, instructions,
                                    scalars, storage, dependences, obstacles, lines, linesRun)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, instructions, sourceHashes, loops)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, command, complete, modules, profile)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThreadSharing, variable, kind, source, sink)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, instructions, sourceHashes, loops, sharing)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOrigin, label, host, ended, status)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, command, complete, modules, profile, origin)
 
 namespace {
 
@@ -79,6 +81,10 @@ ModuleFacts decodeFacts(std::string_view bytes) {
   return facts;
 }
 
+Json storedForm(const Run& run) { return run; }
+
+Run runFromStoredForm(const Json& stored) { return stored.get<Run>(); }
+
 std::string encodeRun(const Run& run) {
   std::string plain;
   Json::to_msgpack({{"format", kRunFormat}, {"run", run}}, plain);
@@ -86,12 +92,12 @@ std::string encodeRun(const Run& run) {
 }
 
 Run decodeRun(std::string_view bytes) try {
-  const Json json = Json::from_msgpack(unpack(bytes));
+  const Json json = parseMessagePack(unpack(bytes));
   const int format = json.at("format");
   if (format != kRunFormat)
     throw Error("it has format {}, and this dp-hybrid reads format {}; use a newer release", format,
                 kRunFormat);
-  return json.at("run").get<Run>();
+  return runFromStoredForm(json.at("run"));
 } catch (const Json::exception&) {
   throw Error("it is not a run that dp-hybrid stored");
 }

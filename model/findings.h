@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/terms.h"
+#include "model/thread_sharing.h"
 
 #include <map>
 #include <optional>
@@ -70,6 +71,23 @@ struct Speculation {
   double conflictRate = 0; ///< At most this share of iterations has a near true dependence.
 };
 
+/// What one run, judged by itself, says of a loop.
+struct VerdictOfRun {
+  std::size_t run = 0; ///< Its index in Findings::runs.
+  Verdict verdict{};
+};
+
+/// Whether a verdict holds across the inputs.
+enum class Stability : std::uint8_t {
+  OneRun, ///< Fewer than two runs repeated the loop, so there is nothing to compare.
+  Stable, ///< Each of several runs would give this verdict by itself.
+  Varies, ///< Some run by itself would give another.
+};
+
+constexpr std::string_view nameOf(Stability stability) {
+  return std::array{"one-run", "stable", "varies"}.at(static_cast<std::size_t>(stability));
+}
+
 struct LoopFinding {
   Location where; ///< Of the keyword.
   std::uint32_t lastLine = 0;
@@ -89,16 +107,20 @@ struct LoopFinding {
   std::vector<Obstacle> obstacles;
   std::vector<std::uint32_t> linesNeverRun;
   Speculation speculation;
+  std::vector<VerdictOfRun> verdictsOfRuns; ///< Of those in which an invocation had two iterations.
+  Stability stability{};
 };
 
 struct RunSummary {
   std::vector<std::string> command;
   bool complete = false;
+  std::string label; ///< The user's name for it; may be empty.
 };
 
 struct Findings {
   std::vector<RunSummary> runs;
-  std::vector<LoopFinding> loops; ///< Best opportunity first.
+  std::vector<LoopFinding> loops;     ///< Best opportunity first.
+  std::vector<ThreadSharing> sharing; ///< By variable.
   /// The bytes of each file that a location names, unless it has changed or gone since the build.
   std::map<std::string, std::optional<std::string>> sources;
 };

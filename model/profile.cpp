@@ -86,6 +86,7 @@ void Profile::add(const Profile& other) {
   instructions += other.instructions;
   sourceHashes.insert(other.sourceHashes.begin(), other.sourceHashes.end());
   loops.insert(loops.end(), other.loops.begin(), other.loops.end());
+  sharing.insert(other.sharing.begin(), other.sharing.end());
   normalise();
 }
 

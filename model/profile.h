@@ -2,6 +2,8 @@
 #pragma once
 
 #include "model/facts.h"
+#include "model/run_origin.h"
+#include "model/thread_sharing.h"
 
 #include <map>
 #include <set>
@@ -71,6 +73,7 @@ struct Profile {
   std::uint64_t instructions = 0;
   std::map<std::string, std::uint64_t> sourceHashes;
   std::vector<LoopProfile> loops; ///< In the order of their places.
+  std::set<ThreadSharing> sharing;
 
   /// Adds the counts and joins the evidence. The result is the same in any order.
   void add(const Profile& other);
@@ -81,9 +84,10 @@ struct Profile {
 struct Run {
   std::vector<std::string> command;
   bool complete = false;
-  /// The hashes of the facts of each translation unit, by which runs of one build are known.
+  /// The fingerprints of each translation unit, by which runs of one build are known.
   std::map<std::string, std::set<std::uint64_t>> modules;
   Profile profile;
+  RunOrigin origin;
 };
 
 std::string encodeRun(const Run& run);

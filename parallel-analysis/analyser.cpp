@@ -49,7 +49,7 @@ public:
     reader.loadModules(program_);
     Run run{.complete = endedNormally && !reader.lostEvents() && !sawGarbage_};
     for (const LinkedModule& module : program_.modules)
-      run.modules[module.facts.source].insert(module.hash);
+      run.modules[module.facts.source].insert(module.facts.fingerprint);
     run.profile = buildProfile(program_, events_, control_, data_,
                                {.concurrent = reader.concurrent(), .complete = run.complete});
     return run;

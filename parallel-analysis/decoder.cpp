@@ -182,6 +182,12 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
     if (word != channel::kFunctionMark && op.subject != kNone) regions_.raise(op.subject);
     return;
   case Obstacle: return regions_.raise(op.subject);
+  case SetErrno:
+    if (word != 0) regions_.errnoTrail.clear();
+    return;
+  case ReadErrno:
+    if (word != 0) regions_.errnoTrail.block(op.subject, seen_);
+    return;
   case Read:
   case Write:
   case Iterate:

@@ -136,11 +136,13 @@ Op EventTable::link(const Step& step, LinkedModule& module) {
   case Finish: op.subject += module.firstLoop; break;
   case Enter:
   case Resume: op.subject += module.firstFunction; break;
-  case Obstacle: op.subject += module.firstObstacle; break;
+  case Obstacle:
+  case ReadErrno: op.subject += module.firstObstacle; break;
   case Repeat: op.symbol = module.firstEvent + step.subject; break;
   case Death:
   case Allocate:
   case Leave:
+  case SetErrno:
   case Return: break;
   }
   return op;

@@ -84,6 +84,7 @@ void RegionStack::invoke(LoopId loop, Stamp now) {
     state.linked = &program_.loops[loop];
     state.source = state.linked->source;
     state.testsFirst = (*state.linked)->testsFirst;
+    state.maySetErrno = (*state.linked)->maySetErrno;
     growTo(seen_.loops, loop);
   }
   ++loops_[state.source].runningCopies;
@@ -120,6 +121,7 @@ inline LoopCounts& RegionStack::pop(Stamp now, unsigned uncounted) {
   counts.longestInvocation = std::max(counts.longestInvocation, iterations);
   LoopState& state = loops_[level.loop];
   --state.running;
+  if (state.maySetErrno) errnoTrail.add(level.loop);
   // A recursive invocation's work is part of the outer one's already.
   if (--loops_[state.source].runningCopies == 0)
     counts.instructions += timeOf(now - level.loopStart);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "parallel-analysis/batch.h"
+#include "parallel-analysis/errno_trail.h"
 #include "parallel-analysis/observations.h"
 #include "parallel-analysis/program.h"
 
@@ -58,6 +59,8 @@ public:
   /// In library code, the user's call that led to it; elsewhere 0.
   [[nodiscard]] SiteId borrowedSite() const { return borrowedSite_; }
 
+  ErrnoTrail errnoTrail;
+
 private:
   /// Grows until it holds all starts that a distance may need. Shards may still read the old rings.
   struct Log {
@@ -97,6 +100,7 @@ private:
     const LinkedLoop* linked = nullptr;
     LoopId source = 0;
     bool testsFirst = false;
+    bool maySetErrno = false;
     std::uint32_t running = 0;
     std::uint32_t runningCopies = 0; ///< Kept in the first copy of a source loop.
     std::uint64_t key = 0;           ///< In the latest batch that it ran in.
