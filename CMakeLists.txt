@@ -28,6 +28,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(isl REQUIRED IMPORTED_TARGET isl>=0.25)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 include_directories(${PROJECT_SOURCE_DIR})

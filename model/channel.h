@@ -73,6 +73,7 @@ struct Channel {
   std::atomic<bool> closed;     ///< Nothing is read any more.
   std::atomic<bool> lost;       ///< A limit of the channel was passed.
   std::atomic<bool> concurrent; ///< One address space had several streams.
+  bool everyIteration;          ///< Proved loops are to write their events too.
   std::atomic<std::uint32_t> analyserAsleep;
   std::atomic<std::uint32_t> streamsUsed;
   std::atomic<std::uint32_t> moduleCount;

@@ -26,6 +26,9 @@ public:
   /// If the stream has ended and is read, frees it for another thread and returns true.
   bool releaseIfDrained(std::uint32_t stream);
 
+  /// Turns the proofs off. Must precede the program's start.
+  void askForEveryIteration() { channel_->everyIteration = true; }
+
   void loadModules(Program& program);
 
   /// The program has ended, or the analysis has. Any thread may call it.

@@ -1,5 +1,5 @@
-add_library(runtime-objects OBJECT
-  attach.cpp cxx_objects.cpp listed_strings.cpp measures.cpp signals.cpp streams.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(runtime-objects OBJECT ${sources})
 target_compile_options(runtime-objects PRIVATE -fno-exceptions -fno-rtti -fvisibility=hidden
                        -ftls-model=initial-exec -fno-sanitize=all)
 

@@ -19,7 +19,8 @@ install_packages() {
 }
 
 product_packages=(clang-19 llvm-19-dev libtbb-dev libboost-graph-dev libfmt-dev libcli11-dev
-  libcereal-dev nlohmann-json3-dev libzstd-dev libxxhash-dev pkg-config cmake ninja-build g++ make)
+  libcereal-dev nlohmann-json3-dev libzstd-dev libxxhash-dev libisl-dev pkg-config cmake ninja-build
+  g++ make)
 test_packages=(libgtest-dev libbenchmark-dev libclang-rt-19-dev libomp-19-dev chromium python3
   libgmock-dev meson autoconf automake libtool ccache)
 
