@@ -30,8 +30,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Obstacle, kind, subject, where)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnitFacts, firstLine, lastLine)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScalarFacts, name, role, op, step, controlsLoop, readAfterLoop)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObservedDependence, kind, variable, storage, source, sink,
-                                   sourceUnit, sinkUnit, iterations, nearIterations, minDistance,
-                                   maxDistance, update, fixedAddress, overwritesInput, updates)
+                                   sourceUnit, sinkUnit, iterations, minDistance, maxDistance,
+                                   update, fixedAddress, overwritesInput, updates)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedStorage, aggregate, soleUpdate, counter, induction,
                                    evidence)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoopProfile, where, ordinal, lastLine, function, canonical,

@@ -42,7 +42,6 @@ void joinDependences(ObservedDependence& into, const ObservedDependence& from) {
                          ? into.minDistance
                          : std::max(into.maxDistance, from.maxDistance);
   into.iterations += from.iterations;
-  into.nearIterations += from.nearIterations;
   if (into.update != from.update) into.update = Operator::None;
   into.updates.insert(from.updates.begin(), from.updates.end());
   into.fixedAddress &= from.fixedAddress;

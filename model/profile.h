@@ -18,8 +18,7 @@ struct ObservedDependence {
   Location sink;
   UnitFacts sourceUnit;
   UnitFacts sinkUnit;
-  std::uint64_t iterations = 0;     ///< Those in which the sink depended on an earlier one.
-  std::uint64_t nearIterations = 0; ///< Those with a source under kNearDistance iterations back.
+  std::uint64_t iterations = 0; ///< Those in which the sink depended on an earlier one.
   std::uint32_t minDistance = 0;
   std::uint32_t maxDistance = 0;
   Operator update{};            ///< Set if nothing but updates with it touched the bytes.

@@ -14,8 +14,6 @@
 namespace dp {
 namespace {
 
-constexpr unsigned kMaxShards = 64;
-
 /// Each stream has shadow memory of its own. A loop that does not synchronise cannot meet another
 /// thread's accesses without a data race, and one that does is never called parallel.
 struct StreamAnalysis {
@@ -39,8 +37,9 @@ class Analyser::Pipeline {
 public:
   Pipeline(unsigned jobs, bool everyIteration)
       : everyIteration_(everyIteration), jobs_(jobs),
-        shards_(std::min(std::bit_floor(jobs), kMaxShards)) {
-    for (unsigned i = 0; i < jobs + 2; ++i) work_.emplace_back(shards_);
+        shards_(std::min(std::bit_floor(jobs), Batch::kMaxShards)) {
+    // No more threads than stages can be busy.
+    for (unsigned i = 0; i < std::min(jobs, shards_ + 3) + 2; ++i) work_.emplace_back(shards_);
   }
 
   Run analyse() try {

@@ -31,14 +31,23 @@ public:
   [[nodiscard]] RecordKind kind() const { return static_cast<RecordKind>(bits_ & (kBoundBit - 1)); }
   [[nodiscard]] bool readsBound() const { return (bits_ & kBoundBit) != 0; }
   [[nodiscard]] std::uint32_t subject() const { return bits_ >> kShift; }
-  [[nodiscard]] bool isPlainRead() const { return bits_ == 0; }
-  /// Whether there is more to it than its kind.
-  [[nodiscard]] bool isNamedOrBound() const { return bits_ >= kBoundBit; }
+  /// Whether it is of this kind, names no object and reads no bound.
+  [[nodiscard]] bool isAnonymous(RecordKind kind) const {
+    return bits_ == static_cast<std::uint32_t>(kind);
+  }
+  [[nodiscard]] bool isSimpleRead() const { return bits_ == 0; }
   [[nodiscard]] AccessCode as(RecordKind kind) const { return {kind, subject(), readsBound()}; }
+  /// The same read, as part of an update.
+  [[nodiscard]] AccessCode inUpdate() const {
+    AccessCode code = *this;
+    code.bits_ |= kUpdateReadBit;
+    return code;
+  }
 
 private:
   static constexpr std::uint32_t kBoundBit = 8;
-  static constexpr unsigned kShift = 4;
+  static constexpr std::uint32_t kUpdateReadBit = 16;
+  static constexpr unsigned kShift = 5;
 
   std::uint32_t bits_ = 0;
 };
@@ -58,11 +67,22 @@ struct Range {
   std::uint32_t stride = 0; ///< From one element to the next; 0 if all its bytes are touched.
 };
 
+/// A use or an assignment of a register. Times count from the start of the event.
 struct RegisterOp {
-  Stamp delta;          ///< Its time within the event, and its site.
+  enum class Kind : std::uint8_t {
+    Read,
+    Reread, ///< A read that need not be kept, as another access of the event will be.
+    Write,
+    Modify,
+  };
+
+  Stamp delta; ///< Its time and its site.
+  /// A write stands for all that the event does to the register from then on, and leaves these.
+  Stamp lastWrite = 0;
+  Stamp readAfter = 0;  ///< 0 for none.
   std::uint32_t number; ///< Within the frame.
   ObjectId object;
-  RecordKind kind;
+  Kind kind;
   bool last = false;
   /// Counts down while a clause may yet make the register right, and is 0 once none can.
   mutable std::uint8_t watch = 1;
@@ -93,6 +113,7 @@ struct Batch {
   static constexpr std::size_t kSteps = 131'072;
   static constexpr std::size_t kStepsPerIteration = 12;
   static constexpr std::size_t kIterations = kSteps / kStepsPerIteration;
+  static constexpr unsigned kMaxShards = 64;
   /// What one more event may add, and what a shard may look ahead.
   static constexpr std::size_t kSlack = 2048;
 
@@ -128,6 +149,8 @@ struct Batch {
   std::uint32_t registerCount = 0;
   std::uint32_t inherited = 0;
   std::vector<const Iteration*> stillRunning; ///< The iterations at the batch's end, by depth.
+  /// The invocations whose reads a write in a later batch may need to tell apart, in time order.
+  std::vector<const Invocation*> lasting;
 
   /// How many the program had at the batch's end.
   std::uint32_t objectCount = 0;

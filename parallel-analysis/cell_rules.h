@@ -12,12 +12,17 @@
 
 namespace dp {
 
-struct Access {
+/// What the rules ask of an access. A `Named` one may touch the memory of any variable; the sites
+/// of others keep to one register, or to bytes that belong to no variable.
+template <bool Named> struct MemoryAccess {
+  static constexpr bool kNamed = Named;
+
   Stamp stamp; ///< With the cell's span.
   const Iteration* iteration;
-  ObjectId object;
-  /// For a register, one more than the index of its frame's first; 0 for memory.
-  std::uint32_t registerEnd = 0;
+  std::uint64_t object = 0;
+
+  /// The object; for a register, paired with one more than the index of its frame's first.
+  [[nodiscard]] std::uint64_t storage() const { return object; }
 };
 
 class CellRules {
@@ -29,36 +34,48 @@ public:
   void handOver(DataObservations& seen);
 
   /// The RAW of a read, without what the read leaves in the cell.
+  template <typename Access>
   [[gnu::always_inline]] void inspect(const Cell& cell, const Access& access) {
     depend<DependenceKind::Raw>(cell.write, cell, access);
   }
 
-  [[gnu::always_inline]] void checkBound(const Cell& cell, const Access& access) {
-    if (cell.write >= access.iteration->loopStart)
-      noteWrittenBound(access.stamp, *access.iteration);
+  /// True if a read of bytes without a name is sure to learn nothing from this write.
+  [[gnu::always_inline]] bool isOldNews(Stamp write, Stamp read) const {
+    return outer<DependenceKind::Raw, false>(read).covers(write, read);
+  }
+
+  [[gnu::always_inline]] void checkBound(const Cell& cell, Stamp read, const Iteration& current) {
+    if (cell.write >= current.loopStart) noteWrittenBound(read, current);
   }
 
   /// Keeps the read if it is the first in the loop.
   [[gnu::always_inline]] void remember(Cell& cell, Stamp read, const Invocation& loop) {
     if (cell.read >= loop.start) return;
-    const Stamp last = std::exchange(cell.read, read & ~kSpanMask);
-    if (last != 0) keepEarlier(cell, last, loop);
+    if (const Stamp last = cell.replaceRead(read); last != 0) keepEarlier(cell, last, loop);
   }
 
+  /// If it `Reads` too, the access is one site's read and then its write.
+  template <bool Reads, typename Access>
   [[gnu::always_inline]] void write(Cell& cell, const Access& access) {
-    depend<DependenceKind::Waw>(cell.write, cell, access);
+    if constexpr (Reads)
+      depend<DependenceKind::Raw, DependenceKind::Waw>(cell.write, cell, access);
+    else
+      depend<DependenceKind::Waw>(cell.write, cell, access);
     if (cell.read != 0) {
       depend<DependenceKind::War>(cell.read, cell, access);
       if (cell.earlier != 0)
-        dependOnEarlierReads(cell, access.stamp, *access.iteration, storageOf(access));
+        dependOnEarlierReads<Access::kNamed>(cell, access.stamp, *access.iteration,
+                                             access.storage());
       cell.read = 0;
     }
     cell.write = access.stamp;
   }
 
-  [[gnu::always_inline]] void checkPurity(const Cell& cell, const Access& access) {
-    purity.compare(cell.write, access.stamp, *access.iteration);
-    if (cell.read != 0) purity.compare(cell.read, access.stamp, *access.iteration);
+  [[gnu::always_inline]] void checkPurity(const Cell& cell, Stamp access,
+                                          const Iteration& current) {
+    if (((cell.write | cell.read | access) & kUpdateBit) == 0) return;
+    purity.compare(cell.write, access, current);
+    if (cell.read != 0) purity.compare(cell.read, access, current);
   }
 
   /// `last` was the cell's latest read until one came in `loop`, which began after it.
@@ -69,79 +86,160 @@ public:
   EarlierReads earlierReads;
 
 private:
-  /// What a site has learnt, that settles most of its accesses in a few instructions.
-  struct alignas(64) Known {
-    /// Sources from outside the innermost loop that can tell it nothing new until `until`. Either
-    /// no loop carries them, or one does whose current iteration has been noted for just such.
+  /// Sources from outside the innermost loop that can tell a site nothing new until `until`. Either
+  /// no loop carries them, or one does whose current iteration has been noted for just such.
+  struct OuterSources {
     Stamp from;
     Stamp length;
     Stamp until;
     std::uint32_t siteMask; ///< 0 if the source's site does not matter.
     std::uint32_t site;
-    /// The latest source from the iteration before, with its loop's key; and where that is noted.
-    std::uint64_t neighbour;
+
+    [[nodiscard, gnu::always_inline]] bool covers(Stamp source, Stamp sink) const {
+      return source - from < length && sink < until &&
+             (static_cast<std::uint32_t>(source) & siteMask) == site;
+    }
+  };
+
+  /// A source site in the innermost loop, whose dependence needs only its bit set in `row`.
+  struct alignas(32) InnerSource {
+    std::uint64_t key;
     HitRow row;
-    ObjectId object; ///< All of this is about its bytes only.
+    std::uint32_t reach; ///< Distances from 1 to this have been seen.
+    ObjectId object;
     bool overwritesInput;
   };
 
-  /// Calls that are not inlined take the access in pieces, so that it can stay in registers.
-  static std::uint64_t storageOf(const Access& access) {
-    return pairOf(access.registerEnd, access.object);
-  }
+  /// Sites are numbered as they first run, so those of one loop mostly get different ways.
+  static constexpr std::size_t kWays = 4;
+  /// The slack keeps a site's entries out of each other's cache sets.
+  static constexpr std::size_t kTableSites = kMaxSites + 11;
+  static constexpr std::size_t kTables = 6;
 
-  /// Storage with a name has entries of its own, so that the rest needs no look at `object`.
-  Known& knownTo(Stamp sink, DependenceKind kind, ObjectId object) {
-    const std::size_t table = static_cast<std::size_t>(kind) * 2 + (object != 0 ? 1 : 0);
-    return (&known_[siteOf(sink)])[table * kMaxSites];
+  template <DependenceKind Kind, bool Named> static constexpr std::size_t firstOfTable() {
+    return (static_cast<std::size_t>(Kind) * 2 + (Named ? 1 : 0)) * kTableSites;
   }
-
+  template <DependenceKind Kind, bool Named> OuterSources& outer(Stamp sink) const {
+    return (&outer_.atScaled<stampOfSite(1)>(sink & kSiteMask))[firstOfTable<Kind, Named>()];
+  }
+  /// The object that a site's `outer` is about.
+  template <DependenceKind Kind> ObjectId& outerObject(Stamp sink) const {
+    return outerObjects_[siteOf(sink)][static_cast<std::size_t>(Kind)];
+  }
+  template <DependenceKind Kind, bool Named> InnerSource& inner(Stamp source, Stamp sink) const {
+    // Only every other id is a plain site's.
+    constexpr Stamp kStep = stampOfSite(2);
+    const Stamp way = Kind == DependenceKind::War ? 0 : source & (kWays - 1) * kStep;
+    return (&inner_.atScaled<kStep>((sink & kSiteMask) * 2 * kWays +
+                                    way))[firstOfTable<Kind, Named>() * kWays];
+  }
   template <DependenceKind Kind>
-  [[gnu::always_inline]] void depend(Stamp source, const Cell& cell, const Access& access) {
-    const Iteration& current = *access.iteration;
-    if (source >= current.start) return;
-    const Known& known = knownTo(access.stamp, Kind, access.object);
-    // A register's sites touch no other object.
-    const bool sameObject =
-        access.object == 0 || access.registerEnd != 0 || known.object == access.object;
-    if (source < current.loopStart) {
-      if (source - known.from >= known.length || access.stamp >= known.until ||
-          (static_cast<std::uint32_t>(source) & known.siteMask) != known.site || !sameObject)
-        learnOuter<Kind>(source, cell, access.stamp, current, storageOf(access));
-    } else if ((Kind == DependenceKind::War || source >= current.previousStart) &&
-               known.neighbour == neighbourOf<Kind>(source, current) && sameObject &&
-               (!mayTellMore<Kind>(cell, access.object, current) || known.overwritesInput)) {
-      known.row.hit(current);
-    } else {
-      learnInner<Kind>(source, cell, access.stamp, current, access.object);
-    }
-  }
-
-  template <DependenceKind Kind>
-  static std::uint64_t neighbourOf(Stamp source, const Iteration& current) {
+  static std::uint64_t keyOf(Stamp source, const Iteration& current) {
     return (Kind == DependenceKind::War ? 0 : source & kSiteMask) | current.loopKey;
   }
 
-  /// A WAR on a variable tells more if the value that it overwrites is from before the loop.
-  template <DependenceKind Kind>
-  static bool mayTellMore(const Cell& cell, ObjectId object, const Iteration& carrier) {
-    return Kind == DependenceKind::War && object != 0 && cell.write < carrier.loopStart;
+  template <DependenceKind... Kinds, typename Access>
+  [[gnu::always_inline]] void depend(Stamp source, const Cell& cell, const Access& access) {
+    if (source >= access.iteration->start) return;
+    if (source < access.iteration->loopStart)
+      (dependOnOuter<Kinds>(source, cell, access), ...);
+    else
+      (dependOnInner<Kinds>(source, cell, access), ...);
   }
 
-  template <DependenceKind Kind>
+  template <DependenceKind Kind, typename Access, bool Named = Access::kNamed>
+  [[gnu::always_inline]] void dependOnOuter(Stamp source, const Cell& cell, const Access& access) {
+    const OuterSources& known = outer<Kind, Named>(access.stamp);
+    if (!known.covers(source, access.stamp) ||
+        (Named && outerObject<Kind>(access.stamp) != access.storage()))
+      learnOuter<Kind, Named>(source, cell, access.stamp, *access.iteration, access.storage());
+  }
+
+  template <DependenceKind Kind, typename Access, bool Named = Access::kNamed>
+  [[gnu::always_inline]] void dependOnInner(Stamp source, const Cell& cell, const Access& access) {
+    const Iteration& current = *access.iteration;
+    const InnerSource& known = inner<Kind, Named>(source, access.stamp);
+    if (known.key == keyOf<Kind>(source, current) && (!Named || known.object == access.storage()) &&
+        (Kind == DependenceKind::War || source >= current.previousStart ||
+         source >= current.startBefore(known.reach)) &&
+        (!mayTellMore<Kind, Named>(cell, current) || known.overwritesInput)) [[likely]]
+      known.row.hit(current);
+    else
+      learnInner<Kind, Named>(source, cell, access.stamp, current, access.storage());
+  }
+
+  /// A WAR on a variable tells more if the value that it overwrites is from before the loop.
+  template <DependenceKind Kind, bool Named>
+  static bool mayTellMore(const Cell& cell, const Iteration& carrier) {
+    return Kind == DependenceKind::War && Named && cell.write < carrier.loopStart;
+  }
+
+  // These take the access in pieces, so that their callers can keep it in registers.
+  template <DependenceKind Kind, bool Named>
   void learnInner(Stamp source, const Cell& cell, Stamp sink, const Iteration& current,
                   ObjectId object);
-  template <DependenceKind Kind>
+  template <DependenceKind Kind, bool Named>
   void learnOuter(Stamp source, const Cell& cell, Stamp sink, const Iteration& current,
                   std::uint64_t storage);
-  Known& toRelearn(Stamp sink, DependenceKind kind, ObjectId object);
+  template <bool Named>
   void dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& current,
                             std::uint64_t storage);
   void noteWrittenBound(Stamp read, const Iteration& current);
 
   DependenceLog dependences_;
-  SparseTable<Known, std::size_t{6} * kMaxSites> known_;
+  SparseTable<OuterSources, kTables * kTableSites> outer_;
+  SparseTable<std::array<ObjectId, 4>, kMaxSites> outerObjects_;
+  SparseTable<InnerSource, kTables * kTableSites * kWays> inner_;
   PairSet writtenBounds_;
 };
+
+template <DependenceKind Kind, bool Named>
+[[gnu::noinline]] void CellRules::learnInner(Stamp source, const Cell& cell, Stamp sink,
+                                             const Iteration& current, ObjectId object) {
+  const DependenceLog::Entry& entry = dependences_.entryFor(Kind, source, sink, current, object);
+  Link& link = *entry.link;
+  if (mayTellMore<Kind, Named>(cell, current)) link.overwritesInput = true;
+  DependenceLog::note<Kind>(entry, source, current);
+  if (Kind == DependenceKind::War || link.minDistance == 1)
+    inner<Kind, Named>(source, sink) = {keyOf<Kind>(source, current), entry.row, link.maxDistance,
+                                        object, link.overwritesInput};
+}
+
+template <DependenceKind Kind, bool Named>
+[[gnu::noinline]] void CellRules::learnOuter(Stamp source, const Cell& cell, Stamp sink,
+                                             const Iteration& current, std::uint64_t storage) {
+  const ObjectId object = lowOf(storage);
+  const Invocation& later = current.invocation->firstAfter(source);
+  const Iteration& common = *later.around;
+  TimeSpan alike{common.start, later.start};
+  std::uint32_t siteMask = 0;
+  if (source < common.start) {
+    // A callee's registers are new in each call, though their cells are not.
+    if (!Named && highOf(storage) > common.invocation->registerEnd) return;
+    const DependenceLog::Entry& entry = dependences_.entryFor(Kind, source, sink, common, object);
+    if (mayTellMore<Kind, Named>(cell, common)) entry.link->overwritesInput = true;
+    alike = DependenceLog::note<Kind>(entry, source, common);
+    if (Kind != DependenceKind::War)
+      siteMask = kSiteMask;
+    else if (Named && !entry.link->overwritesInput)
+      return;
+  }
+  OuterSources& known = outer<Kind, Named>(sink);
+  known.from = alike.from;
+  known.length = alike.until - alike.from;
+  known.until = later.end;
+  known.siteMask = siteMask;
+  known.site = source & siteMask;
+  if (Named) outerObject<Kind>(sink) = object;
+}
+
+template <bool Named>
+[[gnu::noinline]] void CellRules::dependOnEarlierReads(Cell& cell, Stamp sink,
+                                                       const Iteration& current,
+                                                       std::uint64_t storage) {
+  for (; cell.earlier != 0; earlierReads.pop(cell.earlier))
+    depend<DependenceKind::War>(EarlierReads::top(cell.earlier), cell,
+                                MemoryAccess<Named>{sink, &current, storage});
+}
 
 } // namespace dp

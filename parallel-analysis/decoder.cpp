@@ -3,6 +3,8 @@
 #include "model/error.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 namespace dp {
 
@@ -28,8 +30,8 @@ void Decoder::beginBatch(Batch& batch) {
   batchStart_ = now_;
   batch.ranges.clear();
   shardMask_ = batch.records.size() - 1;
-  batch.ends = batch.records;
-  batch.registerRunsEnd = batch.registerRuns;
+  std::ranges::copy(batch.records, ends_.begin());
+  nextRegisterRun_ = batch.registerRuns;
   batch.writtenRanges.clear();
   writes_.beginBatch(batch.writtenPages);
   regions_.beginBatch(batch);
@@ -41,6 +43,8 @@ void Decoder::endBatch() {
                 timeOf(kLastStamp));
   seen_.instructions += timeOf(now_ - batchStart_);
   regions_.endBatch(now_);
+  std::copy_n(ends_.begin(), shardMask_ + 1, batch_->ends.begin());
+  batch_->registerRunsEnd = nextRegisterRun_;
   batch_->objectCount = program_.objects.size();
   batch_->moduleCount = program_.modules.size();
   batch_->hits.reset();
@@ -54,54 +58,60 @@ void Decoder::endStream() {
 [[gnu::always_inline]] inline bool Decoder::repeats(MemoryOp& op, std::uint64_t address,
                                                     Stamp stamp) {
   constexpr int kMaxCredit = 4096;
-  Repetition& last = op.repetition;
   // Reading again what the running loop has not written tells nothing new.
   const Stamp loopStart = regions_.loopStart();
-  if (address == last.address && last.recorded >= loopStart && last.stream == serial_ &&
-      ((last.recorded ^ stamp) & kSiteMask) == 0 && writes_.unchangedSince(address, loopStart)) {
-    last.credit = std::min(last.credit + 2, kMaxCredit);
+  if (address == op.lastAddress && op.lastRecorded >= loopStart && op.lastStream == serial_ &&
+      ((op.lastRecorded ^ stamp) & kSiteMask) == 0 && writes_.unchangedSince(address, loopStart)) {
+    op.credit = std::min(op.credit + 2, kMaxCredit);
     return true;
   }
-  last = {address, stamp, serial_, last.credit - 1};
-  if (last.credit == 0) op.suspectBits = op.strayBits();
+  op.lastAddress = address;
+  op.lastRecorded = stamp;
+  op.lastStream = serial_;
+  if (--op.credit == 0) op.suspectBits = op.strayBits();
   return false;
+}
+
+/// Returns true if the access needs no record of its own.
+[[gnu::noinline]] bool Decoder::settleSuspect(MemoryOp& op, std::uint64_t address, Stamp start) {
+  const Stamp stamp = start + op.delta;
+  if ((address & op.strayBits()) == 0) return repeats(op, address, stamp);
+  addRange(RecordKind::Range, stamp, {address, spanOf(op.delta), op.code});
+  return true;
 }
 
 [[gnu::always_inline]] inline void Decoder::addRegisters(const Segment& segment, Stamp now) {
   if (segment.firstRegisterOp == nullptr) return;
-  claimAhead(batch_->registerRunsEnd);
-  *batch_->registerRunsEnd++ = {segment.firstRegisterOp, now, regions_.iteration(),
-                                regions_.firstRegister()};
+  RegisterRun* const run = nextRegisterRun_++;
+  claimAhead(run);
+  *run = {segment.firstRegisterOp, now, regions_.iteration(), regions_.firstRegister()};
 }
 
 [[gnu::always_inline]] inline void Decoder::addAccesses(Segment& segment, const Word* words,
                                                         Stamp now) {
-  Batch& batch = *batch_;
-  const std::uint32_t iteration = regions_.iteration();
+  using Pair = std::uint64_t __attribute__((vector_size(16)));
+  static_assert(std::endian::native == std::endian::little);
   addRegisters(segment, now);
-  if (segment.accesses.empty()) return;
+  MemoryOp* op = segment.accesses.data();
+  const MemoryOp* const end = op + segment.accesses.size();
+  if (op == end) return;
 
-  for (const auto& [slot, offset] : segment.writes)
-    writes_.note(words[slot] + offset, now + segment.op.delta);
-  const Stamp start = now + stampOfSite(regions_.borrowedSite());
-  Record** const ends = batch.ends.data();
+  const Stamp start = now + segment.op.delta;
+  for (const auto& [slot, offset] : segment.writes) writes_.note(words[slot] + offset, start);
+  const Pair context{now + stampOfSite(regions_.borrowedSite()), regions_.iteration()};
   const std::uint64_t shardMask = shardMask_;
-  for (MemoryOp& op : segment.accesses) {
-    const std::uint64_t address = words[op.slot] + op.offset;
-    if ((address & op.suspectBits) != 0) [[unlikely]] {
-      if ((address & op.strayBits()) != 0) [[unlikely]] {
-        addRange(RecordKind::Range, start + op.delta, {address, spanOf(op.delta), op.code});
-        continue;
-      }
-      if (repeats(op, address, start + op.delta)) continue;
-    }
-    Record& record = *ends[(address >> kPageBits) & shardMask]++;
-    claimAhead(&record);
-    record.address = address;
-    record.stamp = start + op.delta;
-    record.code = op.code;
-    record.iteration = iteration;
-  }
+  do {
+    const std::uint64_t address = words[op->slot] + op->offset;
+    if ((address & op->suspectBits) != 0 && settleSuspect(*op, address, context[0])) [[unlikely]]
+      continue;
+    Record* const record = ends_[(address >> kPageBits) & shardMask]++;
+    claimAhead(record);
+    record->address = address;
+    Pair rest;
+    std::memcpy(&rest, &op->delta, sizeof rest);
+    rest += context;
+    std::memcpy(&record->stamp, &rest, sizeof rest);
+  } while (++op != end);
 }
 
 void Decoder::replay(Segment& segment, const Word* words, Stamp now) {
@@ -207,9 +217,10 @@ void Decoder::endLoop(Stamp now, bool byItsCondition) {
   const std::uint32_t last = regions_.iteration();
   const RegionStack::Ending ending = regions_.end(now, byItsCondition);
   const std::uint32_t overshot = ending.overshot ? 1 : 0;
-  if (ending.tellRegisters) *batch_->registerRunsEnd++ = {nullptr, now, last, overshot};
+  if (ending.tellRegisters) *nextRegisterRun_++ = {nullptr, now, last, overshot};
   if (ending.tellMemory)
-    for (Record*& end : batch_->ends) *end++ = {0, now, last, {RecordKind::LoopEnd, overshot}};
+    for (Record*& end : std::span(ends_.data(), shardMask_ + 1))
+      *end++ = {0, now, last, {RecordKind::LoopEnd, overshot}};
 }
 
 void Decoder::addRange(RecordKind kind, Stamp stamp, Range range) {
@@ -224,11 +235,10 @@ void Decoder::addRange(RecordKind kind, Stamp stamp, Range range) {
   if (writes) writes_.noteRange(address, range.bytes, stamp);
   if (writes && kind != RecordKind::Clear) batch_->writtenRanges.push_back(batch_->ranges.size());
   batch_->ranges.push_back(range);
-  const std::uint64_t shards = batch_->ends.size();
+  const std::uint64_t shards = shardMask_ + 1;
   const std::uint64_t first = address >> kPageBits;
   const std::uint64_t last = std::min((address + range.bytes - 1) >> kPageBits, first + shards - 1);
-  for (std::uint64_t page = first; page <= last; ++page)
-    *batch_->ends[page & (shards - 1)]++ = record;
+  for (std::uint64_t page = first; page <= last; ++page) *ends_[page & (shards - 1)]++ = record;
 }
 
 void Decoder::allocate(Stamp now, std::uint64_t address, std::uint64_t bytes) {

@@ -29,6 +29,7 @@ private:
   void execute(const Op& op, const channel::Word* words, Stamp now);
   void settleCall(const Segment& next);
   bool repeats(MemoryOp& op, std::uint64_t address, Stamp stamp);
+  bool settleSuspect(MemoryOp& op, std::uint64_t address, Stamp start);
   void addRegisters(const Segment& segment, Stamp now);
   void addAccesses(Segment& segment, const channel::Word* words, Stamp now);
   /// As the two above, which are inlined into `decode`.
@@ -53,6 +54,9 @@ private:
   std::uint64_t serial_;
   Batch* batch_ = nullptr;
   std::uint64_t shardMask_ = 0;
+  /// Where the batch's next records go. They are a load nearer here.
+  std::array<Record*, Batch::kMaxShards> ends_{};
+  RegisterRun* nextRegisterRun_ = nullptr;
   std::size_t steps_ = 0;
   Stamp now_ = kFirstStamp;
   Stamp batchStart_ = kFirstStamp;

@@ -46,26 +46,19 @@ public:
   template <DependenceKind Kind>
   [[gnu::always_inline]] static TimeSpan note(const Entry& entry, Stamp source,
                                               const Iteration& carrier) {
-    if (Kind == DependenceKind::War) {
-      entry.row.hit(carrier);
-      return {carrier.loopStart, carrier.start};
-    }
+    entry.row.hit(carrier);
+    if (Kind == DependenceKind::War) return {carrier.loopStart, carrier.start};
     Link& link = *entry.link;
+    // Nearly every distance lies between those seen, and two comparisons show that.
     if (source >= carrier.previousStart) {
       link.minDistance = 1;
-      entry.row.hit(carrier);
-      return {carrier.previousStart, carrier.start};
+      if (link.maxDistance == 1) return {carrier.previousStart, carrier.start};
     }
-    // Only a true dependence can abort a speculative iteration.
-    const Stamp nearFrom = Kind == DependenceKind::Raw ? carrier.startBefore(kNearDistance - 1) : 0;
-    entry.row.hit(carrier, source < nearFrom);
-    // Nearly every distance lies between those seen, and two comparisons show that.
     const Stamp from = carrier.startBefore(link.maxDistance);
     const Stamp until =
         link.minDistance == 1 ? carrier.start : carrier.startBefore(link.minDistance - 1);
     if (source >= from && source < until) [[likely]]
-      return {std::max(from, carrier.loopStart),
-              entry.row.hasHit(carrier) ? until : std::min(until, nearFrom)};
+      return {std::max(from, carrier.loopStart), until};
     widen(link, source, carrier);
     return {source, source + 1};
   }

@@ -27,6 +27,10 @@ public:
   static bool isInline(Stack stack) { return !isNode(stack); }
   static Stamp top(Stack stack) { return isNode(stack) ? nodeOf(stack).top : stack; }
 
+  [[gnu::always_inline]] static void prefetch(Stack stack) {
+    if (isNode(stack)) __builtin_prefetch(&nodeOf(stack));
+  }
+
   static Stamp belowTop(Stack stack) { return isNode(stack) ? top(nodeOf(stack).rest) : 0; }
 
   void push(Stack& stack, Stamp read) {
@@ -89,6 +93,7 @@ struct Cell {
   Stamp read;
   EarlierReads::Stack earlier;
 
+  Stamp replaceRead(Stamp later) { return std::exchange(read, later & ~kSpanMask); }
   bool operator==(const Cell&) const = default;
 };
 

@@ -36,19 +36,30 @@ void addAccess(std::vector<MemoryOp>& accesses, MemoryOp next) {
 /// Nothing else can touch a register, so within one iteration only these accesses tell anything:
 /// the reads before the first write, the first and the last write, and one read after that.
 void addRegisterAccess(std::vector<RegisterOp>& ops, RegisterOp next) {
+  using enum RegisterOp::Kind;
   const auto same = [&](const RegisterOp& op) { return op.number == next.number; };
-  const auto firstWrite = std::ranges::find_if(
-      ops, [&](const RegisterOp& op) { return same(op) && op.kind != RecordKind::Read; });
+  const auto write =
+      std::ranges::find_if(ops, [&](const RegisterOp& op) { return same(op) && op.kind >= Write; });
+  if (write != ops.end()) {
+    if (next.kind == Write) write->lastWrite = next.delta;
+    if (next.kind == Write || write->readAfter == 0)
+      write->readAfter = next.kind == Write ? 0 : next.delta;
+    return;
+  }
   const auto twin = std::ranges::find_if(
       ops, [&](const RegisterOp& op) { return same(op) && sameSite(op.delta, next.delta); });
-  if (next.kind == RecordKind::Read) {
-    const auto latest = std::find_if(ops.rbegin(), ops.rend(), same);
-    if (firstWrite == ops.end() ? twin != ops.end() : latest->kind == RecordKind::Read) return;
-  } else if (firstWrite != ops.end()) {
-    ops.erase(std::remove_if(firstWrite + 1, ops.end(), same), ops.end());
-  } else if (twin != ops.end()) {
-    ops.erase(twin);
-    next.kind = RecordKind::Modify;
+  if (next.kind == Read) {
+    if (twin != ops.end()) return;
+    if (std::ranges::any_of(ops, same)) next.kind = Reread;
+  } else {
+    next.lastWrite = next.delta;
+    next.watch = twin != ops.end() ? 1 : 0;
+    if (twin != ops.end()) {
+      ops.erase(twin);
+      next.kind = Modify;
+    }
+    for (RegisterOp& op : ops)
+      if (same(op)) op.kind = Reread;
   }
   ops.push_back(next);
 }
@@ -83,12 +94,15 @@ Segment* EventTable::compile(std::uint64_t id) {
     const bool isAccess = step.kind <= StepKind::Write;
     if (!isAccess || segments.empty()) segments.push_back({isAccess ? Op{} : op});
     if (isAccess && step.slot == kFrameSlot)
-      addRegisterAccess(segments.back().registers,
-                        {op.delta, static_cast<std::uint32_t>(step.offset / 8), op.code.subject(),
-                         op.code.kind()});
+      addRegisterAccess(
+          segments.back().registers,
+          {.delta = op.delta,
+           .number = static_cast<std::uint32_t>(step.offset / 8),
+           .object = op.code.subject(),
+           .kind = step.kind == StepKind::Read ? RegisterOp::Kind::Read : RegisterOp::Kind::Write});
     else if (isAccess)
       addAccess(segments.back().accesses,
-                {op.delta, step.offset, ~std::uint64_t{0}, op.code, step.slot});
+                {.delta = op.delta, .code = op.code, .offset = step.offset, .slot = step.slot});
   }
   if (segments.empty()) segments.emplace_back();
   std::ranges::for_each(segments, finish);
@@ -101,7 +115,9 @@ Segment* EventTable::compile(std::uint64_t id) {
                           step.kind == StepKind::Leave
                       ? Batch::kStepsPerIteration
                       : 1;
-  return growTo(events_, id) = segments.data();
+  growTo(events_, id) = segments.data();
+  eventCount_ = events_.size();
+  return segments.data();
 }
 
 Op EventTable::link(const Step& step, LinkedModule& module) {
@@ -119,6 +135,7 @@ Op EventTable::link(const Step& step, LinkedModule& module) {
     op.delta |= stampOfSite(site);
     op.code = {writes ? RecordKind::Write : RecordKind::Read, objectId(facts.object),
                facts.bound && !writes};
+    if (!writes && facts.update != Operator::None) op.code = op.code.inUpdate();
     break;
   }
   case Birth: op.subject = objectId(step.subject); break;

@@ -8,23 +8,23 @@
 
 namespace dp {
 
-/// What a read remembers while the decoder checks whether it merely repeats itself.
-struct Repetition {
-  std::uint64_t address = 0;
-  Stamp recorded = 0;
-  std::uint64_t stream = 0;
-  int credit = 64; ///< The check stops for good once it has failed too often.
-};
-
 /// An access of 1, 2, 4 or 8 bytes at a word of the event plus an offset.
-struct MemoryOp {
+struct alignas(16) MemoryOp {
+  // These three lie as in a record, so that one vector addition fills it.
   Stamp delta = 0; ///< Its time within the event, its site and its span.
-  std::int64_t offset = 0;
-  /// An address with any of these bits needs a closer look. All are set while `repetition` counts.
-  std::uint64_t suspectBits = 0;
+  std::uint32_t noIteration = 0;
   AccessCode code;
+
+  std::int64_t offset = 0;
+  /// An address with any of these bits needs a closer look. All are set while `credit` lasts.
+  std::uint64_t suspectBits = ~std::uint64_t{0};
   std::uint32_t slot = 0;
-  Repetition repetition;
+
+  /// What a read remembers while the decoder checks whether it merely repeats itself.
+  int credit = 64; ///< The check stops for good once it has failed too often.
+  std::uint64_t lastAddress = 0;
+  Stamp lastRecorded = 0;
+  std::uint64_t lastStream = 0;
 
   /// The bits that an aligned, valid address lacks.
   [[nodiscard]] std::uint64_t strayBits() const { return (spanOf(delta) - 1) | -kAddressLimit; }
@@ -64,7 +64,7 @@ public:
   Segment* find(std::uint64_t id) { return hasRun(id) ? events_[id] : compile(id); }
 
   [[nodiscard]] bool hasRun(std::uint64_t id) const {
-    return id < events_.size() && events_[id] != nullptr;
+    return id < eventCount_ && events_[id] != nullptr;
   }
 
 private:
@@ -74,6 +74,7 @@ private:
   Program& program_;
   std::function<void()> loadModules_;
   std::vector<Segment*> events_;
+  std::size_t eventCount_ = 0; ///< Its size, one load away.
   std::vector<std::vector<Segment>> segments_;
 };
 

@@ -7,17 +7,15 @@
 
 namespace dp {
 
-/// A bit for each iteration of one loop in a batch. Near and far hits have alternate words.
+/// A bit for each iteration of one loop in a batch.
 class HitRow {
 public:
   HitRow() = default;
   explicit HitRow(std::uint64_t* words) : words_(words) {}
 
-  void hit(const Iteration& iteration, bool far = false) const {
-    words_[iteration.hitWord + (far ? 1 : 0)] |= iteration.hitBit;
-  }
-  [[nodiscard]] bool hasHit(const Iteration& iteration, bool far = false) const {
-    return (words_[iteration.hitWord + (far ? 1 : 0)] & iteration.hitBit) != 0;
+  void hit(const Iteration& iteration) const { words_[iteration.hitWord] |= iteration.hitBit; }
+  [[nodiscard]] bool hasHit(const Iteration& iteration) const {
+    return (words_[iteration.hitWord] & iteration.hitBit) != 0;
   }
   [[nodiscard]] const std::uint64_t* words() const { return words_; }
 
@@ -35,7 +33,7 @@ public:
     HitRow row;
   };
 
-  static std::size_t wordsFor(std::size_t iterations) { return (iterations + 63) / 64 * 2; }
+  static std::size_t wordsFor(std::size_t iterations) { return (iterations + 63) / 64; }
 
   void reset() {
     for (const Active& old : active_) rowOf_[old.dependence] = {};

@@ -28,6 +28,11 @@ private:
 template <typename Item, std::size_t Size> class SparseTable {
 public:
   Item& operator[](std::size_t index) const { return items_[index]; }
+  /// The item at `index / Divisor`. That division must be exact, and so costs nothing.
+  template <std::size_t Divisor> [[nodiscard]] Item& atScaled(std::size_t index) const {
+    return *reinterpret_cast<Item*>(reinterpret_cast<char*>(items_) +
+                                    index * (sizeof(Item) / Divisor));
+  }
 
 private:
   Mapping memory_{Size * sizeof(Item)};

@@ -74,14 +74,9 @@ struct Link {
   Stamp witnessed = 0; ///< When a WAR was first seen. Its source and distance are of that time.
 };
 
-struct HitCounts {
-  std::uint64_t iterations = 0;
-  std::uint64_t nearIterations = 0;
-};
-
 /// Filled by the last stage, from the shards of each stream that ends.
 struct DataObservations {
-  std::vector<HitCounts> hits; ///< By dependence.
+  std::vector<std::uint64_t> hits; ///< The iterations that each dependence hit.
   std::vector<Link> links;
   /// Pairs of a loop and an update site whose bytes something else touched in that loop.
   std::unordered_set<std::uint64_t> impureUpdates;

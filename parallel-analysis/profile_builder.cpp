@@ -230,7 +230,7 @@ private:
   void addDependences() {
     const auto storage = storageOfDependences();
     UpdateGroups groups(program_, data_);
-    std::vector<HitCounts> uncounted = data_.hits;
+    std::vector<std::uint64_t> uncounted = data_.hits;
     // Each shard has a witness of its own for a WAR. The earliest is the same for any sharding.
     std::vector<Stamp> earliest(data_.hits.size(), kForever);
     for (const Link& link : data_.links)
@@ -244,7 +244,6 @@ private:
       const auto place = [&](const Linked<SiteFacts>& site) {
         return site->place.file == kNone ? profile.where : locate(site);
       };
-      const HitCounts hits = std::exchange(uncounted[link.dependence], {});
       ObservedDependence dependence{
           .kind = key.kind,
           .variable = key.variable,
@@ -252,8 +251,7 @@ private:
           .sink = place(sink),
           .sourceUnit = unitOf(source),
           .sinkUnit = unitOf(sink),
-          .iterations = hits.iterations,
-          .nearIterations = hits.nearIterations,
+          .iterations = std::exchange(uncounted[link.dependence], 0),
           .minDistance = stands ? link.minDistance : ~0U,
           .maxDistance = key.kind == DependenceKind::War ? link.minDistance : link.maxDistance,
           .overwritesInput = link.overwritesInput};
@@ -264,7 +262,7 @@ private:
       for (const std::string& name : storage.at(inAnyStorage(key))) {
         dependence.storage = name;
         profile.dependences.push_back(dependence);
-        dependence.iterations = dependence.nearIterations = 0;
+        dependence.iterations = 0;
       }
     }
   }

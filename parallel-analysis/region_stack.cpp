@@ -21,7 +21,7 @@ void RegionStack::beginBatch(Batch& batch) {
   batch.standIns.clear();
   batch.iterationsOfLoop.clear();
   batch.iterationsOfLoop.reserve(room);
-  batch.invocations.front() = {.lasting = batch.invocations.data()};
+  batch.invocations.front() = {};
   batch.iterations.front() = {.invocation = levels_.front().invocation = batch.invocations.data()};
   firstIteration_ = levels_.front().iteration = batch.iterations.data();
   nextIteration_ = firstIteration_ + 1;
@@ -38,13 +38,12 @@ void RegionStack::beginBatch(Batch& batch) {
 
 void RegionStack::endBatch(Stamp now) {
   batch_->stillRunning.clear();
+  batch_->lasting.clear();
   for (const Level& level : std::span(levels_.data(), top_ + 1)) {
     batch_->stillRunning.push_back(level.iteration);
     level.invocation->end = now;
-    level.invocation->lasting = level.invocation;
+    batch_->lasting.push_back(level.invocation);
   }
-  for (Invocation& invocation : std::span(batch_->invocations.data(), nextInvocation_))
-    if (invocation.lasting == nullptr) invocation.lasting = invocation.parent->lasting;
   batch_->registerCount = registerCount_ + program_.mostRegisters;
 }
 
@@ -68,7 +67,6 @@ void RegionStack::endBatch(Stamp now) {
   invocation.start = level.loopStart;
   invocation.loop = level.loop;
   invocation.depth = depth;
-  invocation.lasting = nullptr;
   invocation.log = level.log.ring;
   invocation.farAncestor = levels_[depth & (depth - 1)].invocation;
   invocation.outerLoop = outer.outermostOfItsLoop ? outer.invocation : outer.invocation->outerLoop;

@@ -157,7 +157,7 @@ private:
                       .invocation = level.invocation,
                       .loopKey = level.loopKey,
                       .logIndex = level.log.count - 1,
-                      .hitWord = ordinal / 64 * std::uint64_t{2},
+                      .hitWord = ordinal / 64,
                       .hitBit = std::uint64_t{1} << (ordinal % 64)};
 }
 

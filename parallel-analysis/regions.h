@@ -23,8 +23,6 @@ struct Invocation {
   Stamp end = 0; ///< Or the batch's end, if that comes first.
   LoopId loop = 0;
   std::uint32_t depth = 0;
-  /// The innermost of this one and its ancestors that still runs at the batch's end.
-  const Invocation* lasting = nullptr;
   StartLog log;
   const Invocation* farAncestor = nullptr; ///< Keeps a search short under deep recursion.
   const Invocation* outerLoop = nullptr;   ///< The nearest that no run of its own loop encloses.
@@ -36,6 +34,7 @@ struct Invocation {
   [[nodiscard]] const Invocation& firstAfter(Stamp time) const {
     constexpr std::uint32_t kShallow = 16;
     const Invocation* found = this;
+    if (time >= outerStart) return *this;
     while (found->depth > kShallow && time < found->outerStart) [[unlikely]]
       found = time < found->farAncestor->start ? found->farAncestor : found->parent;
     while (time < found->outerStart) found = found->parent;
@@ -51,7 +50,7 @@ struct alignas(64) Iteration {
   const Invocation* invocation = nullptr;
   std::uint64_t loopKey = 0; ///< Unique to its loop in this batch, and clear where a site would be.
   std::uint64_t logIndex = 0; ///< In its invocation's log.
-  /// Its place among its loop's iterations in this batch: a pair of words, and a bit in them.
+  /// Its place among its loop's iterations in this batch: a word, and a bit in it.
   std::uint64_t hitWord = 0;
   std::uint64_t hitBit = 0;
 

@@ -1,34 +1,60 @@
 #include "parallel-analysis/register_file.h"
 
 namespace dp {
+namespace {
 
-void RegisterFile::watchRead(const RegisterOp& op, const Cell& cell, const Iteration& iteration) {
+struct RegisterAccess {
+  static constexpr bool kNamed = false;
+
+  Stamp stamp;
+  const Iteration* iteration;
+  const RegisterRun& run;
+  const RegisterOp& op;
+
+  [[nodiscard]] std::uint64_t storage() const { return pairOf(run.firstRegister + 1, op.object); }
+};
+
+} // namespace
+
+[[gnu::noinline]] void RegisterFile::watchRead(const RegisterOp& op, const Cell& cell,
+                                               const Iteration& iteration) {
   rules_.evidence.noteRead(op.object, cell.write, iteration);
   if (--op.watch == 0 && program_.hasOpenCandidate(op.object)) op.watch = UINT8_MAX;
 }
 
-template <bool InOwnLoop>
-[[gnu::always_inline]] inline void RegisterFile::consume(const RegisterRun& run,
-                                                         const Iteration& iteration) {
+[[gnu::always_inline]] inline void RegisterFile::consumeInOwnLoop(const RegisterRun& run,
+                                                                  const Iteration& iteration) {
+  using enum RegisterOp::Kind;
   Cell* const frame = &cells_[run.firstRegister];
-  const Stamp start = run.start;
-  const std::uint32_t registerEnd = run.firstRegister + 1;
-  if (registerEnd == 0) __builtin_unreachable();
   for (const RegisterOp* op = run.ops;; ++op) {
     Cell& cell = frame[op->number];
-    const Access access{start + op->delta, &iteration, op->object, registerEnd};
-    if (access.object == 0) __builtin_unreachable();
-    if (op->kind != RecordKind::Write) {
-      if (InOwnLoop) rules_.inspect(cell, access);
-      if (op->watch != 0) watchRead(*op, cell, iteration);
-    }
-    if (op->kind == RecordKind::Read) {
-      if (InOwnLoop) rules_.remember(cell, access.stamp, *iteration.invocation);
-    } else if (InOwnLoop) {
-      rules_.write(cell, access);
+    const RegisterAccess access{run.start + op->delta, &iteration, run, *op};
+    if (op->watch != 0) [[unlikely]]
+      watchRead(*op, cell, iteration);
+    if (op->kind <= Reread) {
+      rules_.inspect(cell, access);
+      if (op->kind == Read) rules_.remember(cell, access.stamp, *iteration.invocation);
     } else {
+      if (op->kind == Write)
+        rules_.write<false>(cell, access);
+      else
+        rules_.write<true>(cell, access);
+      cell.write = run.start + op->lastWrite;
+      if (op->readAfter != 0) cell.read = run.start + op->readAfter;
+    }
+    if (op->last) break;
+  }
+}
+
+/// The caller's loops carry nothing in these registers.
+[[gnu::noinline]] void RegisterFile::consumeOutsideLoops(const RegisterRun& run,
+                                                         const Iteration& iteration) {
+  for (const RegisterOp* op = run.ops;; ++op) {
+    Cell& cell = cells_[run.firstRegister + op->number];
+    if (op->watch != 0) watchRead(*op, cell, iteration);
+    if (op->kind >= RegisterOp::Kind::Write) {
       rules_.earlierReads.clear(cell.earlier);
-      cell = {access.stamp, 0, 0};
+      cell = {run.start + op->lastWrite, 0, 0};
     }
     if (op->last) break;
   }
@@ -45,9 +71,9 @@ void RegisterFile::consume(Batch& batch) {
     if (run.ops == nullptr) [[unlikely]]
       rules_.evidence.noteLoopEnd(iteration, run.start, run.firstRegister != 0);
     else if (run.firstRegister < iteration.invocation->registerEnd)
-      consume<true>(run, iteration);
-    else // The caller's loops carry nothing in these.
-      consume<false>(run, iteration);
+      consumeInOwnLoop(run, iteration);
+    else
+      consumeOutsideLoops(run, iteration);
   }
 }
 

@@ -13,7 +13,8 @@ public:
   void handOver(DataObservations& seen) { rules_.handOver(seen); }
 
 private:
-  template <bool InOwnLoop> void consume(const RegisterRun& run, const Iteration& iteration);
+  void consumeInOwnLoop(const RegisterRun& run, const Iteration& iteration);
+  void consumeOutsideLoops(const RegisterRun& run, const Iteration& iteration);
   void watchRead(const RegisterOp& op, const Cell& cell, const Iteration& iteration);
 
   Program& program_;

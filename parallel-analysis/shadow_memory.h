@@ -34,13 +34,21 @@ public:
   [[nodiscard]] bool exists() const { return bits_ >= kPageBytes / 8 * sizeof(Cell); }
   [[nodiscard]] bool has(std::uintptr_t flag) const { return (bits_ & flag) != 0; }
   [[nodiscard]] std::uintptr_t flags() const { return bits_ & (kAnonymous | kWritten); }
+  /// Whether it has just these flags. Testing so leaves the cell's address in a register.
+  template <std::uintptr_t Flags> [[nodiscard]] bool hasOnly() const {
+    return ((bits_ - Flags) & (kAnonymous | kWritten)) == 0;
+  }
   void set(std::uintptr_t flag, bool on) { bits_ = on ? bits_ | flag : bits_ & ~flag; }
   // NOLINTBEGIN(performance-no-int-to-ptr)
   [[nodiscard]] Cell& cell() const {
     return *reinterpret_cast<Cell*>(bits_ & ~(kAnonymous | kWritten));
   }
+  template <std::uintptr_t Flags> [[nodiscard]] Cell& cellWithOnly() const {
+    return *reinterpret_cast<Cell*>(bits_ - Flags);
+  }
   [[gnu::always_inline]] void prefetch() const {
     __builtin_prefetch(reinterpret_cast<void*>(bits_));
+    __builtin_prefetch(reinterpret_cast<void*>(bits_ + offsetof(Cell, earlier)));
   }
   // NOLINTEND(performance-no-int-to-ptr)
 

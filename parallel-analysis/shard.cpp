@@ -1,37 +1,68 @@
 #include "parallel-analysis/shard.h"
 
 namespace dp {
-[[gnu::always_inline]] inline void Shard::rememberRead(CellRef found, const Record& record,
-                                                       const Iteration& iteration) {
-  // A loop that ends in this batch can have no WAR on what the batch does not write.
-  const Invocation& loop = *iteration.invocation;
-  if (found.cell().read < iteration.loopStart)
-    rules_.remember(found.cell(), record.stamp,
-                    found.has(CellRef::kWritten) ? loop : *loop.lasting);
+namespace {
+
+/// Most records are reads that fit their cell and involve no update.
+[[gnu::always_inline]] inline bool isSimpleRead(const Cell& cell, const Record& record) {
+  return record.code.isSimpleRead() &&
+         (((cell.write ^ record.stamp) | cell.read) & (kSpanMask | kUpdateBit)) == 0;
 }
 
+} // namespace
+/// A loop that ends in this batch can have no WAR on what the batch does not write.
+[[gnu::always_inline]] inline void Shard::rememberUnwritten(Cell& cell, Stamp read) {
+  if (cell.read >= lastingStart_) return;
+  const Stamp last = cell.replaceRead(read);
+  if (last == 0) return;
+  EarlierReads::prefetch(cell.earlier);
+  *nextDisplaced_++ = {&cell, last};
+}
+
+void Shard::keepDisplacedReads() {
+  for (const auto& [cell, read] : std::span(displaced_.data(), nextDisplaced_))
+    rules_.keepEarlier(*cell, read, **lasting_);
+  nextDisplaced_ = displaced_.data();
+}
+
+template <RecordKind Kind, bool Named>
 [[gnu::always_inline]] inline void Shard::access(CellRef found, const Record& record,
                                                  ObjectId object) {
   Cell& cell = found.cell();
   const Iteration& iteration = iterationOf(record);
-  const Access access{record.stamp, &iteration, object};
-  if (((cell.write | cell.read | access.stamp) & kUpdateBit) != 0) rules_.checkPurity(cell, access);
-  const RecordKind kind = record.code.kind();
-  if (kind != RecordKind::Write) {
+  const MemoryAccess<Named> access{record.stamp, &iteration, object};
+  rules_.checkPurity(cell, access.stamp, iteration);
+  if (Named && Kind != RecordKind::Write) rules_.evidence.noteRead(object, cell.write, iteration);
+  if constexpr (Kind != RecordKind::Read) {
+    rules_.write<Kind == RecordKind::Modify>(cell, access);
+  } else {
     rules_.inspect(cell, access);
-    if (object != 0) rules_.evidence.noteRead(object, cell.write, iteration);
-    if (kind == RecordKind::Read) return rememberRead(found, record, iteration);
+    rules_.remember(cell, access.stamp,
+                    found.has(CellRef::kWritten) ? *iteration.invocation : **lasting_);
   }
-  rules_.write(cell, access);
+}
+
+template <bool Named>
+[[gnu::always_inline]] inline void Shard::access(CellRef found, const Record& record,
+                                                 ObjectId object) {
+  using enum RecordKind;
+  const RecordKind kind = record.code.kind();
+  if (kind == Read) return access<Read, Named>(found, record, object);
+  if (kind == Write) return access<Write, Named>(found, record, object);
+  access<Modify, Named>(found, record, object);
 }
 
 [[gnu::always_inline]] inline void Shard::accessNamed(CellRef found, const Record& record) {
   const Iteration& iteration = iterationOf(record);
+  if (record.code.readsBound()) rules_.checkBound(found.cell(), record.stamp, iteration);
   ObjectId object = record.code.subject();
-  if (object == 0 && (object = shadow_.findPage(record.address)->ownerOf(record.address)) != 0)
+  if (object == 0) {
+    if (!found.has(CellRef::kAnonymous))
+      object = shadow_.findPage(record.address)->ownerOf(record.address);
+    if (object == 0) return access<false>(found, record, 0);
     rules_.evidence.notePointerAccess(object, iteration);
-  if (record.code.readsBound()) rules_.checkBound(found.cell(), {record.stamp, &iteration, object});
-  access(found, record, object);
+  }
+  access<true>(found, record, object);
 }
 
 void Shard::accessCells(Page& page, Record record, std::uint64_t end) {
@@ -73,43 +104,75 @@ bool Shard::consumeRare(const Record& record) {
 }
 
 [[gnu::always_inline]] inline void Shard::lookUp(const Record* records, CellRef* cells) const {
+  constexpr std::size_t kUnrolled = 8;
+  for (const Record* const end = records + kBlock; records != end;
+       records += kUnrolled, cells += kUnrolled) {
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < kBlock; ++i) {
-    const CellRef cell = shadow_.findCell(records[i].address);
-    cell.prefetch();
-    if (i % 2 == 0) {
-      fetchAhead(&records[i]);
-      __builtin_prefetch(&iterationOf(records[i]));
+    for (std::size_t i = 0; i < kUnrolled; ++i) {
+      const CellRef cell = shadow_.findCell(records[i].address);
+      cell.prefetch();
+      if (i % 3 == 0) fetchAhead(&records[i]);
+      if (i % 4 == 0) __builtin_prefetch(&iterationOf(records[i]));
+      cells[i] = cell;
     }
-    cells[i] = cell;
   }
 }
 
-[[gnu::noinline]] std::size_t Shard::consumeBlock(std::span<const Record> records,
-                                                  const CellRef* cells) {
-  for (const Record& record : records) {
-    const CellRef found = *cells++;
-    if (found.has(CellRef::kAnonymous) && !record.code.isNamedOrBound()) [[likely]] {
-      Cell& cell = found.cell();
-      // Most records are reads that fit their cell and involve no update.
-      if (record.code.isPlainRead() &&
-          (((cell.write ^ record.stamp) | cell.read | (record.stamp & kUpdateBit)) &
-           (kSpanMask | kUpdateBit)) == 0) [[likely]] {
+[[gnu::noinline]] const Record* Shard::consumeUsual(const Record* next, const Record* end,
+                                                    const CellRef* cells) {
+  using enum RecordKind;
+  constexpr std::uintptr_t kUnwritten = CellRef::kAnonymous;
+  constexpr std::uintptr_t kWritten = CellRef::kAnonymous | CellRef::kWritten;
+  for (; next != end; ++next, ++cells) {
+    const Record& record = *next;
+    const CellRef found = *cells;
+    if (found.hasOnly<kUnwritten>()) {
+      Cell& cell = found.cellWithOnly<kUnwritten>();
+      if (isSimpleRead(cell, record) && rules_.isOldNews(cell.write, record.stamp)) [[likely]] {
+        rememberUnwritten(cell, record.stamp);
+        continue;
+      }
+    } else if (found.hasOnly<kWritten>()) {
+      Cell& cell = found.cellWithOnly<kWritten>();
+      if (isSimpleRead(cell, record)) {
         const Iteration& iteration = iterationOf(record);
-        rules_.inspect(cell, {record.stamp, &iteration, 0});
-        rememberRead(found, record, iteration);
+        rules_.inspect(cell, MemoryAccess<false>{record.stamp, &iteration});
+        if (cell.read < iteration.loopStart)
+          rules_.remember(cell, record.stamp, *iteration.invocation);
         continue;
       }
-      if (record.code.kind() <= RecordKind::Modify && fits(cell, record)) {
-        access(found, record, 0);
+      if (record.code.isAnonymous(Modify) && fits(cell, record)) {
+        access<Modify, false>({&cell, kWritten}, record, 0);
         continue;
       }
-    } else if (record.code.kind() <= RecordKind::Modify && found.exists() &&
-               fits(found.cell(), record)) {
-      accessNamed(found, record);
-      continue;
+      if (record.code.isAnonymous(Write) && fits(cell, record)) {
+        access<Write, false>({&cell, kWritten}, record, 0);
+        continue;
+      }
     }
-    if (consumeRare(record)) return &record - records.data() + 1;
+    if (record.code.kind() > Modify || !found.exists() || !fits(found.cell(), record)) break;
+    accessNamed(found, record);
+  }
+  return next;
+}
+
+const Record* Shard::passLoopStarts(const Record* next, const Record* end) {
+  while (next->stamp >= nextLastingStart_) {
+    lastingStart_ = (*++lasting_)->start;
+    nextLastingStart_ = lasting_ == &batch_->lasting.back() ? kForever : lasting_[1]->start;
+  }
+  return std::partition_point(
+      next, end, [&](const Record& record) { return record.stamp < nextLastingStart_; });
+}
+
+std::size_t Shard::consumeBlock(std::span<const Record> records, const CellRef* cells) {
+  const Record* const first = records.data();
+  const Record* const end = first + records.size();
+  for (const Record* next = first; next != end;) {
+    const Record* const stop = end[-1].stamp < nextLastingStart_ ? end : passLoopStarts(next, end);
+    next = consumeUsual(next, stop, cells + (next - first));
+    if (nextDisplaced_ != displaced_.data()) keepDisplacedReads();
+    if (next != stop && consumeRare(*next++)) return next - first;
   }
   return 0;
 }
@@ -133,6 +196,9 @@ void Shard::consume(Batch& batch) {
   iterations_ = batch.iterations.data();
   rules_.beginBatch(batch);
   markWrittenPages();
+  lasting_ = batch.lasting.data();
+  lastingStart_ = 0;
+  nextLastingStart_ = batch.lasting.size() == 1 ? kForever : lasting_[1]->start;
 
   // Past the end lie old records, whose addresses are as harmless to look up as any.
   const Record* next = batch.records[index_];

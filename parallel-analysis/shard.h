@@ -26,9 +26,16 @@ private:
     return ((cell.write ^ record.stamp) & kSpanMask) == 0;
   }
   void markWrittenPages();
+  template <RecordKind Kind, bool Named>
   void access(CellRef found, const Record& record, ObjectId object);
+  template <bool Named> void access(CellRef found, const Record& record, ObjectId object);
   void accessNamed(CellRef found, const Record& record);
-  void rememberRead(CellRef found, const Record& record, const Iteration& iteration);
+  void rememberUnwritten(Cell& cell, Stamp read);
+  void keepDisplacedReads();
+  /// Moves `lasting_` on to the first record, and returns the first that it does not suit.
+  const Record* passLoopStarts(const Record* next, const Record* end);
+  /// Stops at the first record that is not an access of just one cell, and returns it.
+  const Record* consumeUsual(const Record* next, const Record* end, const CellRef* cells);
   /// Returns how many records it took if it had to stop because cells have moved, and else 0.
   std::size_t consumeBlock(std::span<const Record> records, const CellRef* cells);
   void lookUp(const Record* records, CellRef* cells) const;
@@ -45,6 +52,13 @@ private:
   CellRules rules_;
   ShadowMemory shadow_;
   std::vector<Page*> writtenPages_;
+  /// The latest of the batch's lasting invocations to have begun, and when it and the next do.
+  const Invocation* const* lasting_ = nullptr;
+  Stamp lastingStart_ = 0;
+  Stamp nextLastingStart_ = 0;
+  /// Reads that newer ones have replaced in their cells. They wait while their stacks are fetched.
+  std::array<std::pair<Cell*, Stamp>, kBlock> displaced_{};
+  std::pair<Cell*, Stamp>* nextDisplaced_ = displaced_.data();
 };
 
 } // namespace dp

@@ -1,6 +1,7 @@
 #include "parallel-analysis/tally.h"
 
 #include <bit>
+#include <span>
 
 namespace dp {
 namespace {
@@ -8,13 +9,13 @@ namespace {
 /// Counts an iteration that spans batches once only. `counted` holds the starts of such iterations
 /// that have been counted and still ran at the last look, in order.
 void discountRepeats(std::vector<Stamp>& counted, const std::vector<const Iteration*>& spanning,
-                     std::uint64_t& count, auto wasHit, std::vector<Stamp>& scratch) {
+                     std::uint64_t& count, HitRow row, std::vector<Stamp>& scratch) {
   scratch.clear();
   auto known = counted.begin();
   for (const Iteration* iteration : spanning) {
     while (known != counted.end() && *known < iteration->start) ++known;
     const bool before = known != counted.end() && *known == iteration->start;
-    const bool now = wasHit(*iteration);
+    const bool now = row.hasHit(*iteration);
     if (before && now) --count;
     if (before || now) scratch.push_back(iteration->start);
   }
@@ -40,29 +41,14 @@ void Tally::count(const Batch& batch, DataObservations& seen) {
 
   for (const HitRows::Active& active : batch.hits.active()) {
     const HitRow row = active.row;
-    HitCounts& counts = growTo(seen.hits, active.dependence);
-    const std::size_t words = HitRows::wordsFor(batch.iterationsOfLoop[active.tally]);
-    for (const std::uint64_t* near = row.words(); near != row.words() + words; near += 2) {
-      counts.iterations += std::popcount(near[0] | near[1]);
-      counts.nearIterations += std::popcount(near[0]);
-    }
-    for (const auto& [iteration, others] : growTo(standIns_, active.tally)) {
-      if (!row.hasHit(*iteration)) continue;
-      counts.iterations += others;
-      counts.nearIterations += others;
-    }
-    const std::vector<const Iteration*>& spanning = spanning_[active.tally];
-    if (spanning.empty()) continue;
-    Counted& counted = growTo(counted_, active.dependence);
-    discountRepeats(
-        counted.any, spanning, counts.iterations,
-        [&](const Iteration& iteration) {
-          return row.hasHit(iteration) || row.hasHit(iteration, true);
-        },
-        scratch_);
-    discountRepeats(
-        counted.near, spanning, counts.nearIterations,
-        [&](const Iteration& iteration) { return row.hasHit(iteration); }, scratch_);
+    std::uint64_t& count = growTo(seen.hits, active.dependence);
+    for (const std::uint64_t word :
+         std::span(row.words(), HitRows::wordsFor(batch.iterationsOfLoop[active.tally])))
+      count += std::popcount(word);
+    for (const auto& [iteration, others] : growTo(standIns_, active.tally))
+      if (row.hasHit(*iteration)) count += others;
+    if (const auto& spanning = spanning_[active.tally]; !spanning.empty())
+      discountRepeats(growTo(counted_, active.dependence), spanning, count, row, scratch_);
   }
 }
 

@@ -11,12 +11,7 @@ public:
   void count(const Batch& batch, DataObservations& seen);
 
 private:
-  struct Counted {
-    std::vector<Stamp> any;
-    std::vector<Stamp> near;
-  };
-
-  std::vector<Counted> counted_; ///< By dependence.
+  std::vector<std::vector<Stamp>> counted_; ///< By dependence.
   /// For each loop of the batch, its iterations that began before it or end after it, in order.
   std::vector<std::vector<const Iteration*>> spanning_;
   std::vector<decltype(Batch::standIns)> standIns_; ///< Likewise by loop.

@@ -36,7 +36,8 @@ private:
   Stamp& impureThrough(Stamp update) { return impureThrough_[siteOf(update) / 2]; }
   /// Marks the update in all loops that were running at `since` and still are.
   [[gnu::always_inline]] void spoil(Stamp update, Stamp since, const Iteration& current) {
-    if (since >= kFirstStamp && std::min(since, current.loopStart) > impureThrough(update))
+    const Stamp through = impureThrough(update);
+    if (current.loopStart > through && since > through && since >= kFirstStamp)
       markImpure(update, since, *current.invocation);
   }
   void markImpure(Stamp update, Stamp since, const Invocation& current);
