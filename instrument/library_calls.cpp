@@ -3,6 +3,8 @@
 #include "model/channel.h"
 #include "model/files.h"
 #include "static/debug_info.h"
+#include "static/equivalence.h"
+#include "static/errno_reads.h"
 #include "static/formats.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -73,6 +75,12 @@ void forgetStandardMeaning(CallBase& call, Function& callee) {
   callee.removeFnAttr(Attribute::Memory);
 }
 
+/// In `if (!fopen(...)) report(errno)`, the value is the failed call's. Pure and reading calls are
+/// too hot to watch.
+bool isCheckedCall(const CallBase& call) {
+  return !isReadingCall(call) && any_of(call.users(), IsaPred<ICmpInst>);
+}
+
 } // namespace
 
 LibraryCall::LibraryCall(CallBase& call, const Effects& effects, SiteMaker& sites)
@@ -80,6 +88,7 @@ LibraryCall::LibraryCall(CallBase& call, const Effects& effects, SiteMaker& site
   Function& callee = *libraryCallee(call);
   name_ = sourceName(callee.getName());
   for (const Effect& effect : effects) {
+    if (mayPrintErrno(effect, call)) effects_.push_back({Effect::Kind::Errno, effect.subject});
     if (effect.kind != Effect::Kind::Print && effect.kind != Effect::Kind::Scan)
       effects_.push_back(effect);
     else if (const std::optional<Effects> expanded = effectsOfFormat(effect, call))
@@ -97,6 +106,7 @@ LibraryCall::LibraryCall(CallBase& call, const Effects& effects, SiteMaker& site
 
 void LibraryCall::addBefore(EventPath& path) {
   if (formatUnknown_) addObstacle(ObstacleKind::UnknownCall, path);
+  if (isCheckedCall(call_)) errnoBefore_ = loadErrno();
   for (Use& argument : call_.args())
     if (const unsigned position = argument.getOperandNo(); call_.isByValArgument(position))
       addStruct(false, argument, call_.getParamByValType(position), path);
@@ -110,6 +120,29 @@ void LibraryCall::addAfter(EventPath& path, Instruction& next) {
   if (call_.hasStructRetAttr())
     addStruct(true, call_.getArgOperandUse(0), call_.getParamStructRetType(0), path);
   for (const Effect& effect : make_filter_range(effects_, comesAfter)) add(effect, path);
+  if (errnoBefore_ != nullptr)
+    path.add(StepKind::SetErrno, kNone, *ir_.CreateICmpNE(errnoBefore_, loadErrno()));
+}
+
+Value* LibraryCall::loadErrno() {
+  const FunctionCallee locate =
+      call_.getModule()->getOrInsertFunction("__errno_location", ir_.getPtrTy());
+  CallInst* address = ir_.CreateCall(locate);
+  address->setDoesNotAccessMemory();
+  return ir_.CreateLoad(ir_.getInt32Ty(), address);
+}
+
+/// With a subject, only if that is a format with `%m`.
+void LibraryCall::addErrnoRead(const Operand& format, EventPath& path) {
+  Value* reads = format.kind == Operand::Kind::Argument
+                     ? askRuntime("prints_errno", ir_.getInt8Ty(), startOf(format))
+                     : ir_.getTrue();
+  path.add(StepKind::ReadErrno, sites_.obstacle(ObstacleKind::ThreadLocal, "errno", call_), *reads);
+  // `snprintf` has no hidden state to keep a loop around it from being parallel.
+  if (format.kind == Operand::Kind::Argument)
+    addObstacleUnless(ir_.CreateIsNull(reads), ObstacleKind::ThreadLocal, {}, "errno", path);
+  else
+    path.add(StepKind::Obstacle, sites_.obstacle(ObstacleKind::ThreadLocal, "errno", call_));
 }
 
 void LibraryCall::addStruct(bool writes, Use& address, Type* type, EventPath& path) {
@@ -127,6 +160,7 @@ void LibraryCall::add(const Effect& effect, EventPath& path) {
   case PrintList: return addListedStrings(effect, path);
   case Leave: return addObstacle(ObstacleKind::LeftAbruptly, path);
   case Callback: return addCallback(effect, path);
+  case Errno: return addErrnoRead(effect.subject, path);
   case Keep: return;
   default: return addAccess(effect, path);
   }
@@ -300,12 +334,34 @@ Value* LibraryCall::extentOf(const Effect& effect, Value& address) {
         {startOf({Operand::Kind::Argument, 0}), startOf({Operand::Kind::Argument, 1}), limit});
   case Searched: return askRuntime("searched_bytes", word, {text, &call_, limit});
   case Numeral: return askRuntime("number_bytes", word, text);
+  case Mpi: return messageBytes(effect.message, address);
   case None: break;
   }
   // A negative count reports a failure.
   Value* bytes =
       ir_.CreateBinaryIntrinsic(Intrinsic::smax, productOf(effect.factors), ir_.getInt64(0));
   return ir_.CreateBinaryIntrinsic(Intrinsic::umin, bytes, limit);
+}
+
+Value* LibraryCall::messageBytes(const std::vector<Operand>& message, Value& buffer) {
+  // Weak, since the stubs that stand in for MPI in a serial build lack them.
+  const auto query = [&](StringRef name) -> Value* {
+    Module& module = *call_.getModule();
+    if (Function* declared = module.getFunction(name)) return declared;
+    return Function::Create(FunctionType::get(ir_.getInt32Ty(), true),
+                            GlobalValue::ExternalWeakLinkage, name, module);
+  };
+  const auto part = [&](std::size_t index) {
+    return index < message.size() ? valueOf(message[index], false) : ir_.getInt64(-1);
+  };
+  Value* items = part(0);
+  if (message.size() > 2)
+    items = ir_.CreateMul(
+        items, askRuntime("mpi_shares", ir_.getInt64Ty(),
+                          {part(2), part(3), query("PMPI_Comm_size"), query("PMPI_Comm_rank")}));
+  return askRuntime(
+      "mpi_bytes", ir_.getInt64Ty(),
+      {&buffer, items, part(1), query("PMPI_Type_get_extent"), query("PMPI_Type_get_true_extent")});
 }
 
 Value* LibraryCall::askRuntime(StringRef name, Type* answer, ArrayRef<Value*> arguments) {
@@ -318,8 +374,12 @@ Value* LibraryCall::askRuntime(StringRef name, Type* answer, ArrayRef<Value*> ar
 
 void addErrnoSteps(const Instruction& instruction, const FunctionAnalysis& analysis,
                    SiteMaker& sites, EventPath& path) {
-  if (analysis.roles.lookup(&instruction).readsOldErrno)
-    path.add(StepKind::Obstacle, sites.obstacle(ObstacleKind::ThreadLocal, "errno", instruction));
+  Value& always = *ConstantInt::getTrue(instruction.getContext());
+  if (assignsErrno(instruction)) path.add(StepKind::SetErrno, kNone, always);
+  if (!readsErrno(instruction)) return;
+  const Index obstacle = sites.obstacle(ObstacleKind::ThreadLocal, "errno", instruction);
+  path.add(StepKind::ReadErrno, obstacle, always);
+  if (analysis.roles.lookup(&instruction).readsOldErrno) path.add(StepKind::Obstacle, obstacle);
 }
 
 void redirectSignalCalls(Module& module) {

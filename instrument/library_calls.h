@@ -29,6 +29,8 @@ private:
   void addStream(const Effect& effect, EventPath& path);
   void addListedStrings(const Effect& format, EventPath& path);
   void addCallback(const Effect& effect, EventPath& path);
+  void addErrnoRead(const Operand& format, EventPath& path);
+  llvm::Value* loadErrno();
   void addObstacle(ObstacleKind kind, EventPath& path);
   void addObstacleUnless(llvm::Value* excused, ObstacleKind kind, const Effect& effect,
                          std::string subject, EventPath& path);
@@ -39,6 +41,7 @@ private:
   llvm::Value* holds(const Guard& guard);
   llvm::Value* productOf(const std::vector<Operand>& factors);
   llvm::Value* extentOf(const Effect& effect, llvm::Value& address);
+  llvm::Value* messageBytes(const std::vector<Operand>& message, llvm::Value& buffer);
   llvm::Value* askRuntime(llvm::StringRef name, llvm::Type* answer,
                           llvm::ArrayRef<llvm::Value*> arguments);
 
@@ -47,6 +50,7 @@ private:
   llvm::IRBuilder<> ir_;
   std::string name_;
   Effects effects_;
+  llvm::Value* errnoBefore_ = nullptr;
   bool formatUnknown_ = false;
   bool interrupts_ = false;
 };

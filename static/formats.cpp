@@ -1,5 +1,7 @@
 #include "static/formats.h"
 
+#include "model/errno_format.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -119,6 +121,13 @@ private:
 };
 
 } // namespace
+
+bool mayPrintErrno(const Effect& effect, const CallBase& call) {
+  if (effect.kind != Effect::Kind::Print && effect.kind != Effect::Kind::PrintList) return false;
+  StringRef text;
+  return !getConstantStringInfo(call.getArgOperand(operandOf(call, effect.subject.number)), text) ||
+         printsErrno(text.str().c_str());
+}
 
 std::optional<Effects> effectsOfFormat(const Effect& format, const CallBase& call) {
   const unsigned position = operandOf(call, format.subject.number);

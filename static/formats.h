@@ -10,4 +10,7 @@ namespace dp {
 /// call passes pointers under a format that cannot be followed.
 std::optional<Effects> effectsOfFormat(const Effect& format, const llvm::CallBase& call);
 
+/// Whether the effect is that of a `printf` format which has a `%m`, or is not a literal.
+bool mayPrintErrno(const Effect& effect, const llvm::CallBase& call);
+
 } // namespace dp

@@ -66,12 +66,14 @@ private:
                           .Case("scan", Scan)
                           .Case("leave", Leave)
                           .Case("callback", Callback)
+                          .Case("errno", Errno)
                           .Default(std::nullopt);
     if (!kind)
       expected("`pure`, or an effect such as read, write, update, allocate, free or state");
     word();
     Effect effect{kind.value_or(Leave)};
-    if (effect.kind == Leave || (effect.kind == Callback && !text_.ltrim().starts_with("(")))
+    if (is_contained({Leave, Errno}, effect.kind) ||
+        (effect.kind == Callback && !text_.ltrim().starts_with("(")))
       return effect;
     require("(");
     effect.subject = subject(effect.kind);
@@ -109,14 +111,29 @@ private:
                          .Case("compared", Compared)
                          .Case("searched", Searched)
                          .Case("numeral", Numeral)
+                         .Case("mpi", Mpi)
                          .Default(None);
     if (effect.measure == None) {
       effect.factors = product();
-    } else if (word(); take("(")) {
+    } else if (word(); effect.measure == Mpi) {
+      effect.message = message();
+    } else if (take("(")) {
       effect.measured = subject(Effect::Kind::Read);
       require(")");
     }
     if (take("<")) effect.limit = product();
+  }
+
+  std::vector<Operand> message() {
+    constexpr std::size_t kMostParts = 4;
+    std::vector<Operand> parts;
+    require("(");
+    do {
+      parts.push_back(subject(Effect::Kind::Keep));
+    } while (parts.size() < kMostParts && take(","));
+    if (parts.size() < 2) expected("`,` and the argument with the datatype");
+    require(")");
+    return parts;
   }
 
   std::vector<Operand> product() {
@@ -361,7 +378,7 @@ public:
     const std::string text = entry.place +
                              ": these effects do not fit the parameters or result of " +
                              displayName(callee.getName()) + ", so they are ignored";
-    callee.getContext().diagnose(DiagnosticInfoInlineAsm(text, DS_Warning));
+    callee.getContext().diagnose(DiagnosticInfoInlineAsm(/*LocCookie=*/0, text, DS_Warning));
   }
 
 private:
@@ -401,9 +418,11 @@ bool fits(const Effect& effect, const CallBase& call) {
   const auto isCount = [&](const Operand& operand) { return fits(operand, call, false); };
   const auto isPointer = [&](const Operand& operand) { return fits(operand, call, true); };
   const auto pointsAt = [&](std::uint64_t n) { return isPointer({Operand::Kind::Argument, n}); };
+  const auto isHandle = [&](const Operand& part) { return isCount(part) || isPointer(part); };
   return isPointer(effect.subject) && all_of(effect.factors, isCount) &&
-         all_of(effect.limit, isCount) && (!effect.measured || isPointer(*effect.measured)) &&
-         (!effect.guard || isCount(effect.guard->tested) || isPointer(effect.guard->tested)) &&
+         all_of(effect.message, isHandle) && all_of(effect.limit, isCount) &&
+         (!effect.measured || isPointer(*effect.measured)) &&
+         (!effect.guard || isHandle(effect.guard->tested)) &&
          (effect.measure != Effect::Measure::Searched || call.getType()->isPointerTy()) &&
          (effect.measure != Effect::Measure::Compared || (pointsAt(0) && pointsAt(1))) &&
          (effect.kind != Effect::Kind::Reallocate || call.getType()->isPointerTy()) &&
@@ -418,10 +437,12 @@ bool fits(const Entry& entry, const CallBase& call) {
 }
 
 /// A program may give a libc name, such as `index` or `y1`, to a function of its own. Then it has
-/// declared the function itself, which old programs also do for the standard ones.
+/// declared the function itself, which old programs also do for the standard ones. MPI reserves
+/// its prefix, and its header may lie anywhere.
 bool mayBeProgramsOwn(const Function& callee) {
-  return !callee.getName().starts_with("_") && !isLibraryCode(callee) &&
-         callee.getSubprogram()->isPrototyped() && !isStandardFunction(callee);
+  return !callee.getName().starts_with("_") && !callee.getName().starts_with("MPI_") &&
+         !isLibraryCode(callee) && callee.getSubprogram()->isPrototyped() &&
+         !isStandardFunction(callee);
 }
 
 } // namespace

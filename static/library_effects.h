@@ -57,14 +57,16 @@ struct Effect {
     Scan,
     Leave,
     Callback,
+    Errno,
   };
-  enum class Measure : std::uint8_t { None, String, Wide, Compared, Searched, Numeral };
+  enum class Measure : std::uint8_t { None, String, Wide, Compared, Searched, Numeral, Mpi };
 
   Kind kind{};
   Operand subject;
   std::vector<Operand> factors; ///< Their product is the number of bytes, unless it is measured.
   Measure measure{};
   std::optional<Operand> measured; ///< The text to measure, if not the subject.
+  std::vector<Operand> message;    ///< For MPI: a count and a datatype; a communicator; a root.
   std::vector<Operand> limit;      ///< Their product is the most bytes.
   std::optional<Guard> guard;
 };
