@@ -33,7 +33,8 @@ bool isSystemHeader(const DIFile* file) {
 
 std::string absolutePath(const DIFile& file) {
   SmallString<256> path(file.getFilename());
-  sys::fs::make_absolute(file.getDirectory(), path);
+  if (sys::path::is_relative(path) && !file.getDirectory().empty())
+    path = (file.getDirectory() + "/" + file.getFilename()).str();
   SmallString<256> real;
   if (!sys::fs::real_path(path, real)) return std::string(real);
   sys::path::remove_dots(path, true);

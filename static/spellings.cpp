@@ -1,6 +1,7 @@
 #include "static/spellings.h"
 
 #include "static/debug_info.h"
+#include "static/llvm_versions.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/BinaryFormat/Dwarf.h>
@@ -107,7 +108,7 @@ public:
 private:
   Path ofElement(const GEPOperator& element, unsigned depth) const {
     Path path = find(*element.getPointerOperand(), depth);
-    MapVector<Value*, APInt> subscripts;
+    ScaledSubscripts subscripts;
     APInt offset(64, 0);
     element.collectOffset(layout_, 64, subscripts, offset);
     path.offset += offset.getSExtValue();
@@ -138,7 +139,7 @@ private:
     if (!isa<AllocaInst, Argument, GlobalVariable>(storage)) return {};
     const DIVariable* variable = variableOf(storage);
     if (variable == nullptr) {
-      if (!isa<GlobalVariable>(storage)) return {};
+      if (!isa<GlobalVariable>(storage)) return ofTemporary(storage, depth);
       return {.spelling = {.variable = displayName(storage.getName())}};
     }
     Path path{.spelling = {.variable = qualifiedName(*variable)}, .type = variable->getType()};
@@ -148,6 +149,30 @@ private:
         path.spelling =
             selectMembers(find(*value, depth), addressedBytes(*value, layout_)).spelling;
     return path;
+  }
+
+  /// A view that a library function returns goes by what it was made of: `m` for `m.col(j)`.
+  Path ofTemporary(const Value& storage, unsigned depth) const {
+    const CallBase* maker = makerOf(storage);
+    const Function* callee = maker != nullptr ? maker->getCalledFunction() : nullptr;
+    if (callee == nullptr || callee->isDeclaration() || !isLibraryCode(*callee)) return {};
+    const unsigned first = maker->hasStructRetAttr() ? 1 : 0;
+    if (first >= maker->arg_size() || !maker->getArgOperand(first)->getType()->isPointerTy())
+      return {};
+    const Value& origin = *maker->getArgOperand(first);
+    const Path path = selectMembers(find(origin, depth), addressedBytes(origin, layout_));
+    return {.spelling = {.variable = path.spelling.variable, .indirect = true}};
+  }
+
+  /// The call whose result a temporary holds, whether that came in memory or in registers.
+  static const CallBase* makerOf(const Value& storage) {
+    for (const User* user : storage.users())
+      if (const auto* call = dyn_cast<CallBase>(user))
+        if (call->hasStructRetAttr() && call->getArgOperand(0) == &storage) return call;
+    const Value* value = initialValue(storage);
+    if (const auto* part = dyn_cast_or_null<ExtractValueInst>(value))
+      value = part->getAggregateOperand();
+    return dyn_cast_or_null<CallBase>(value);
   }
 
   static const Value* initialValue(const Value& storage) {

@@ -126,8 +126,8 @@ class Wrappers(ProjectTest):
         self.assert_prog_is_profiled()
 
     def test_calls_that_make_no_code_link_nothing(self) -> None:
-        self.assertIn("clang version 19", self.quietly("--version"))
-        self.assertIn("clang version 19", self.tool("cc", "-v").stderr)
+        self.assertIn("clang version", self.quietly("--version"))
+        self.assertIn("clang version", self.tool("cc", "-v").stderr)
         self.assertIn("linux", self.quietly("-dumpmachine"))
         self.assertEqual(self.quietly("-MM", "sum.c"), "sum.o: sum.c sum.h\n")
         self.assertEqual(self.quietly("-E", "-P", "-DX=7", "-", stdin="X").strip(), "7")
