@@ -22,7 +22,8 @@ product_packages=(clang-19 llvm-19-dev libtbb-dev libboost-graph-dev libfmt-dev 
   libcereal-dev nlohmann-json3-dev libzstd-dev libxxhash-dev libisl-dev pkg-config cmake ninja-build
   g++ make)
 test_packages=(libgtest-dev libbenchmark-dev libclang-rt-19-dev libomp-19-dev chromium python3
-  libgmock-dev meson autoconf automake libtool ccache)
+  libgmock-dev meson autoconf automake libtool ccache libopenmpi-dev openmpi-bin dpkg-dev file
+  man-db)
 
 install_for_tests() {
   local node=()

@@ -63,6 +63,13 @@ class BuildSystems(ProjectTest):
         self.call(*build)
         self.assertEqual(self.call("out/bin/app").stdout, ORDINARY)
 
+    def test_a_program_beneath_ctest(self) -> None:
+        tests = "enable_testing()\nadd_test(NAME app COMMAND app)\n"
+        self.write({**SOURCES, "CMakeLists.txt": CMAKE + tests})
+        self.tool("build")
+        self.tool("run", "--", "ctest", "--test-dir", ".dp-hybrid/build")
+        self.assert_sum_was_profiled()
+
     def test_meson(self) -> None:
         self.enter(AWKWARD_NAME)
         self.write({**SOURCES, "meson.build": MESON})
