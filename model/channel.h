@@ -3,6 +3,10 @@
 // Each thread owns a stream: a ring of chunks that it fills with events and the analyser empties.
 // An event is a header word, which is its index in the module facts plus the module's first event
 // id, followed by the words that those facts call for. No event spans two chunks.
+//
+// A thread publishes its chunk before it lets another go on, and then moves its process on to a new
+// epoch. The analyser takes a process's chunks by epoch, and so in the order of its
+// synchronisation.
 #pragma once
 
 #include <linux/futex.h>
@@ -54,10 +58,12 @@ struct Stream {
 
   alignas(64) std::atomic<StreamState> state;
   pid_t process;
+  std::uint32_t space; ///< Numbers the address space, which `exec` changes too.
   std::atomic<std::uint32_t> published;
   std::atomic<std::uint32_t> consumed;
   std::atomic<std::uint32_t> writerAsleep;
   std::uint32_t lengths[kChunks];
+  std::uint64_t epochs[kChunks]; ///< 0 until the process has a second thread.
 };
 
 struct Module {
@@ -76,6 +82,7 @@ struct Channel {
   bool everyIteration;          ///< Proved loops are to write their events too.
   std::atomic<std::uint32_t> analyserAsleep;
   std::atomic<std::uint32_t> streamsUsed;
+  std::atomic<std::uint32_t> spaceCount;
   std::atomic<std::uint32_t> moduleCount;
   std::atomic<std::uint64_t> eventCount;
   std::atomic<std::uint64_t> factsUsed;

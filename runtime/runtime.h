@@ -18,10 +18,9 @@ extern __thread channel::Writer* tWriter DP_EXPORT("writer");
 
 /// Readies the streams, once the channel is known.
 void startStreams();
-/// Makes this thread's next event open a stream of its own.
-void leaveStream();
-/// Hands the rest of this thread's stream to the analyser.
-void closeStream();
+/// Gives a signal handler a stream apart from the interrupted one, which it returns.
+channel::Writer* beginHandler();
+void endHandler(channel::Writer* interrupted);
 
 /// The string and its terminator, up to `limit` bytes.
 std::size_t stringBytes(const char* text, std::size_t limit) DP_EXPORT("string_bytes");

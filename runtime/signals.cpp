@@ -1,4 +1,4 @@
-// Gives each run of a signal handler a stream of its own, since it may interrupt an event that is
+// Gives signal handlers a stream of their own, since one may interrupt an event that is
 // half written. Instrumented code calls these in place of libc's functions.
 #include "runtime/runtime.h"
 
@@ -19,11 +19,9 @@ using Handler = void (*)(int, siginfo_t*, void*);
 std::atomic<Handler> gHandlers[NSIG];
 
 void runOnOwnStream(int number, siginfo_t* info, void* context) {
-  channel::Writer* interrupted = tWriter;
-  leaveStream();
+  channel::Writer* interrupted = beginHandler();
   gHandlers[number].load()(number, info, context);
-  closeStream();
-  tWriter = interrupted;
+  endHandler(interrupted);
 }
 
 sighandler_t installWith(sighandler_t (*install)(int, sighandler_t), int number,

@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <utility>
 
 namespace dp::runtime {
 
@@ -18,6 +19,8 @@ using channel::Writer;
 
 /// Returns a writer with room for any event.
 Writer* refill() DP_EXPORT("refill");
+/// Precedes a call that may let another thread go on.
+void handOver(bool startsThread) DP_EXPORT("hand_over");
 
 namespace {
 
@@ -31,6 +34,12 @@ Writer gDiscarding{gWastebasket, gWastebasket + kChunkWords - kMaxEventWords};
 pthread_key_t gThreadEnd;
 std::atomic<bool> gHadStream;
 char gAnalyserExecutable[32];
+std::uint32_t gSpace;
+std::atomic<std::uint64_t> gEpoch;
+
+/// The stream of this thread's signal handlers, while none runs. A timer may fire more often than
+/// the analyser could take on new streams.
+__thread std::atomic<Writer*> tHandlerWriter = &gUnopened;
 
 Stream* ownStream() {
   if (tWriter == &gUnopened || tWriter == &gDiscarding) return nullptr;
@@ -69,6 +78,9 @@ Stream* openStream() {
   for (int attempt = 0; attempt < kAttempts && !gChannel->lost && analyserListens(); ++attempt) {
     if (Stream* stream = claimFreeStream()) {
       stream->process = getpid();
+      stream->space = gSpace;
+      // Uninstrumented code may have started this thread.
+      if (gettid() != stream->process) ++gEpoch;
       stream->state = StreamState::Open;
       if (gHadStream.exchange(true)) gChannel->concurrent = true;
       pthread_setspecific(gThreadEnd, stream);
@@ -81,11 +93,15 @@ Stream* openStream() {
   return nullptr;
 }
 
+/// A chunk that is cut short is not worth waking the analyser for, until many are waiting.
 void publishChunk(Stream& stream) {
+  if (stream.writer.cursor == nullptr) return;
+  const bool full = stream.writer.cursor >= stream.writer.limit;
   stream.lengths[stream.published % kChunks] = stream.writer.cursor - stream.chunkStart;
+  stream.epochs[stream.published % kChunks] = gEpoch;
   stream.writer = {};
-  ++stream.published;
-  channel::wake(gChannel->analyserAsleep);
+  if (++stream.published - stream.consumed >= kChunks / 2 || full)
+    channel::wake(gChannel->analyserAsleep);
 }
 
 bool beginChunk(Stream& stream) {
@@ -98,8 +114,32 @@ bool beginChunk(Stream& stream) {
   }
   Word* start = gChannel->rings[&stream - gChannel->streams][stream.published % kChunks];
   stream.chunkStart = start;
+  stream.epochs[stream.published % kChunks] = gEpoch;
   stream.writer = {start, start + kChunkWords - kMaxEventWords};
   return true;
+}
+
+void closeStream() {
+  const KeepErrno keep;
+  Stream* stream = ownStream();
+  if (stream == nullptr) return;
+  tWriter = &gUnopened;
+  publishChunk(*stream);
+  stream->state = StreamState::Closed;
+  channel::wake(gChannel->analyserAsleep);
+}
+
+void endThread(void* /*stream*/) {
+  closeStream();
+  tWriter = tHandlerWriter.exchange(&gUnopened);
+  closeStream();
+  ++gEpoch;
+}
+
+void beginSpace() {
+  gSpace = gChannel->spaceCount++;
+  gEpoch = 0;
+  tHandlerWriter = tWriter = &gUnopened;
 }
 
 } // namespace
@@ -109,20 +149,26 @@ __thread Writer* tWriter = &gUnopened;
 void startStreams() {
   std::snprintf(gAnalyserExecutable, sizeof gAnalyserExecutable, "/proc/%d/exe",
                 gChannel->analyser);
-  pthread_key_create(&gThreadEnd, [](void*) { closeStream(); });
-  pthread_atfork(nullptr, nullptr, leaveStream);
-  leaveStream();
+  pthread_key_create(&gThreadEnd, endThread);
+  pthread_atfork(nullptr, nullptr, beginSpace);
+  beginSpace();
 }
 
-void leaveStream() { tWriter = &gUnopened; }
+Writer* beginHandler() { return std::exchange(tWriter, tHandlerWriter.exchange(&gUnopened)); }
 
-void closeStream() {
-  const KeepErrno keep;
+void endHandler(Writer* interrupted) {
+  // A handler that interrupted this one may have left a stream of its own there.
+  tWriter = tHandlerWriter.exchange(tWriter);
+  closeStream();
+  tWriter = interrupted;
+}
+
+void handOver(bool startsThread) {
   Stream* stream = ownStream();
-  if (stream == nullptr) return;
-  leaveStream();
-  stream->state = StreamState::Closed;
-  channel::wake(gChannel->analyserAsleep);
+  if (stream == nullptr || (gEpoch == 0 && !startsThread)) return;
+  const KeepErrno keep;
+  publishChunk(*stream);
+  ++gEpoch;
 }
 
 Writer* refill() {

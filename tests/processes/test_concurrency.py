@@ -1,5 +1,6 @@
 """Threads, child processes and signal handlers are followed, and never support a false verdict."""
 
+import textwrap
 import unittest
 
 from process_test import ProcessTest
@@ -59,6 +60,44 @@ class Concurrency(ProcessTest):
         self.build(WORK + main, "-pthread")
         self.run_program()
         self.assert_work_seen(2)
+
+    def test_std_thread(self) -> None:
+        main = """
+            #include <thread>
+            int main() {
+              std::thread other(work, cells[0]);
+              work(cells[1]);
+              other.join();
+            }
+        """
+        self.write({"main.cpp": textwrap.dedent(WORK) + textwrap.dedent(main)})
+        self.compile("main.cpp", "-pthread")
+        self.run_program()
+        self.assert_work_seen(2)
+
+    def test_openmp(self) -> None:
+        main = """
+            int main(void) {
+              long hash = 1;
+              #pragma omp parallel for num_threads(2)
+              for (int t = 0; t < 2; t++) work(cells[t]);
+              #pragma omp parallel for num_threads(2) ordered
+              for (int i = 0; i < 100; i++) {
+                #pragma omp ordered
+                hash = hash * 3 % 1001 + i;
+              }
+              #pragma omp parallel num_threads(2)
+              for (int i = 0; i < 100; i++) { // waiting
+                #pragma omp barrier
+              }
+              printf("%ld", hash);
+            }
+        """
+        self.env["OMP_WAIT_POLICY"] = "passive"
+        self.build(WORK + main, "-fopenmp")
+        self.assertEqual(self.run_program().stdout, self.plain_output("main.c"))
+        self.assert_work_seen(2)
+        self.assert_verdicts(waiting="unknown")
 
     def test_a_loop_that_waits_at_a_barrier(self) -> None:
         wait = "pthread_barrier_wait(&barrier)"
