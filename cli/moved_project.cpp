@@ -5,6 +5,7 @@
 #include "model/relocation.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace dp::cli {
 
@@ -54,16 +55,25 @@ std::optional<FolderMove> moveByUnits(const Run& run, const ProfiledBuild& build
   return std::nullopt;
 }
 
+bool mapsOnto(const Run& run, const FolderMove& move, const ProfiledBuild& build) {
+  return std::ranges::all_of(run.modules, [&](const auto& module) {
+    return build.modules().contains(move.to / fs::path(module.first).lexically_relative(move.from));
+  });
+}
+
 } // namespace
 
 bool moveIntoProject(Run& run, const ProfiledBuild& build) {
   const fs::path here = fs::current_path();
-  if (std::ranges::any_of(run.modules, [&](const auto& module) {
-        return build.modules().contains(module.first) || isWithin(module.first, here);
-      }))
+  const auto sources = std::views::keys(run.modules);
+  if (std::ranges::any_of(sources, [&](auto& source) { return build.modules().contains(source); }))
     return true;
-  std::optional<FolderMove> move = moveBySources(run, here);
+  const bool inside =
+      std::ranges::any_of(sources, [&](auto& path) { return isWithin(path, here); });
+  std::optional<FolderMove> move = inside ? std::nullopt : moveBySources(run, here);
   if (!move) move = moveByUnits(run, build);
+  // Two programs of one project may each have a copy of some file.
+  if (inside && !(move && mapsOnto(run, *move, build))) return true;
   if (move) run = relocated(run, move->from, move->to);
   return move.has_value();
 }

@@ -6,6 +6,15 @@ from harness import Result, ToolTest
 
 HEADERS = "dlfcn errno fcntl pthread signal stdio stdlib string sys/wait unistd".split()
 
+# Its loop carries a dependence unless the argument is 0.
+SHIFT = """
+    int cells[101];
+    int main(int argc, char **argv) {
+      int shift = atoi(argv[1]);
+      for (int i = 0; i < 100; i++) cells[i + shift] = cells[i] + argc; // shift
+    }
+"""
+
 
 class ProcessTest(ToolTest):
     def build(self, program: str, *flags: str) -> None:

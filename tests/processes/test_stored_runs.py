@@ -3,15 +3,7 @@
 import unittest
 
 from harness import TOOL
-from process_test import ProcessTest
-
-SHIFT = """
-    int cells[101];
-    int main(int argc, char **argv) {
-      int shift = atoi(argv[1]);
-      for (int i = 0; i < 100; i++) cells[i + shift] = cells[i] + argc; // shift
-    }
-"""
+from process_test import SHIFT, ProcessTest
 
 
 class StoredRuns(ProcessTest):
