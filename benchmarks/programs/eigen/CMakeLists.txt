@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(clusters CXX)
+find_package(Eigen3 REQUIRED NO_MODULE)
+add_executable(clusters clusters.cpp)
+target_link_libraries(clusters Eigen3::Eigen)
