@@ -1,6 +1,8 @@
 // What dp-hybrid concludes about a program. Every report format renders this and nothing else.
 #pragma once
 
+#include "model/opportunities.h"
+#include "model/task_findings.h"
 #include "model/terms.h"
 #include "model/thread_sharing.h"
 
@@ -109,6 +111,9 @@ struct LoopFinding {
   Speculation speculation;
   std::vector<VerdictOfRun> verdictsOfRuns; ///< Of those in which an invocation had two iterations.
   Stability stability{};
+  Effort effort{};
+  double selfParallelism =
+      1; ///< Its work over its critical path, with each iteration run serially.
 };
 
 struct RunSummary {
@@ -121,6 +126,11 @@ struct Findings {
   std::vector<RunSummary> runs;
   std::vector<LoopFinding> loops;     ///< Best opportunity first.
   std::vector<ThreadSharing> sharing; ///< By variable.
+  std::uint64_t instructions = 0;     ///< Of all runs.
+  std::vector<Region> regions;        ///< Heaviest first.
+  Ranking ranking;
+  std::vector<NearMiss> nearMisses; ///< By falling coverage.
+  std::vector<Nesting> nest;
   /// The bytes of each file that a location names, unless it has changed or gone since the build.
   std::map<std::string, std::optional<std::string>> sources;
 };
