@@ -6,6 +6,7 @@
 #include "parallel-analysis/profile_builder.h"
 #include "parallel-analysis/register_file.h"
 #include "parallel-analysis/shard.h"
+#include "parallel-analysis/shared_accesses.h"
 #include "parallel-analysis/stage_scheduler.h"
 #include "parallel-analysis/tally.h"
 
@@ -21,6 +22,7 @@ struct StreamAnalysis {
   RegisterFile registers;
   std::deque<Shard> shards;
   Tally tally;
+  SharedAccesses::Thread thread;
 };
 
 struct Work {
@@ -28,6 +30,7 @@ struct Work {
 
   Batch batch;
   std::shared_ptr<StreamAnalysis> stream;
+  ChannelReader::Process process;
   bool endsStream = false;
 };
 
@@ -46,6 +49,7 @@ public:
     runStages();
 
     reader.loadModules(program_);
+    data_.sharing = shared_.findings(program_);
     Run run{.complete = endedNormally && !reader.lostEvents() && !sawGarbage_};
     for (const LinkedModule& module : program_.modules)
       run.modules[module.facts.source].insert(module.facts.fingerprint);
@@ -98,6 +102,7 @@ private:
     if (stream == nullptr) stream = newStream();
 
     work.stream = stream;
+    work.process = reader.beginBatch(*index);
     Decoder& decoder = stream->decoder;
     decoder.beginBatch(work.batch);
     for (std::span<const channel::Word> words;
@@ -118,6 +123,8 @@ private:
   void finish(Work& work) {
     const std::shared_ptr<StreamAnalysis> stream = std::move(work.stream);
     stream->tally.count(work.batch, data_);
+    shared_.join(stream->thread, work.process.space);
+    if (work.process.threaded) SharedAccesses::consume(work.batch, stream->thread);
     if (!work.endsStream) return;
     stream->registers.handOver(data_);
     for (Shard& shard : stream->shards) shard.handOver(data_);
@@ -130,6 +137,7 @@ private:
   EventTable events_{program_, [this] { reader.loadModules(program_); }};
   ControlObservations control_;
   DataObservations data_;
+  SharedAccesses shared_;
   std::vector<std::shared_ptr<StreamAnalysis>> streams_;
   std::deque<Work> work_;
   bool sawGarbage_ = false;

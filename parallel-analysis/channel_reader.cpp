@@ -33,6 +33,8 @@ channel::Channel* makeChannel() {
 
 bool isAlive(pid_t process) { return kill(process, 0) == 0 || errno != ESRCH; }
 
+std::uint64_t nextEpoch(const Stream& stream) { return stream.epochs[stream.consumed % kChunks]; }
+
 } // namespace
 
 ChannelReader::ChannelReader() : channel_(makeChannel()) { channel_->analyser = getpid(); }
@@ -45,6 +47,17 @@ ChannelReader::~ChannelReader() {
 void ChannelReader::close() {
   channel_->closed = true;
   channel::wake(channel_->analyserAsleep);
+}
+
+bool ChannelReader::isInTurn(std::uint32_t index) const {
+  const Stream& stream = channel_->streams[index];
+  if (stream.published == stream.consumed || nextEpoch(stream) == 0) return true;
+  // Whatever this chunk must follow was published before it, and so is in sight by now.
+  return std::ranges::none_of(
+      std::span(channel_->streams, channel_->streamsUsed), [&](const Stream& other) {
+        return other.published != other.consumed && other.space == stream.space &&
+               nextEpoch(other) < nextEpoch(stream);
+      });
 }
 
 bool ChannelReader::isReady(std::uint32_t index, bool checkProcess) {
@@ -62,6 +75,9 @@ bool ChannelReader::isReady(std::uint32_t index, bool checkProcess) {
     return true;
   } else if (stream.writer.cursor != nullptr) {
     stream.lengths[stream.published % kChunks] = stream.writer.cursor - stream.chunkStart;
+    // Nothing came after this chunk, whatever epoch it began in.
+    if (std::uint64_t& epoch = stream.epochs[stream.published % kChunks]; epoch != 0)
+      epoch = UINT64_MAX;
     ++stream.published;
   }
   return position.ended = true;
@@ -76,16 +92,28 @@ std::optional<std::uint32_t> ChannelReader::waitForStream() {
     const bool checkProcesses = closed || idle || used > channel::kMaxStreams / 2;
     for (std::uint32_t turn = 0; turn < used; ++turn) {
       lastStream_ = (lastStream_ + 1) % used;
-      if (isReady(lastStream_, checkProcesses)) return lastStream_;
+      if (isReady(lastStream_, checkProcesses) && isInTurn(lastStream_)) return lastStream_;
     }
     if (closed) return std::nullopt;
     if (idle) channel::sleepOn(channel_->analyserAsleep);
   }
 }
 
+bool ChannelReader::gainsThreads(std::uint32_t index) const {
+  const Stream& stream = channel_->streams[index];
+  return !positions_[index].threaded && stream.published != stream.consumed &&
+         nextEpoch(stream) != 0;
+}
+
+ChannelReader::Process ChannelReader::beginBatch(std::uint32_t index) {
+  Position& position = positions_[index];
+  position.threaded |= gainsThreads(index);
+  return {channel_->streams[index].space, position.threaded};
+}
+
 std::span<const channel::Word> ChannelReader::peek(std::uint32_t index) {
   const Stream& stream = channel_->streams[index];
-  while (stream.published != stream.consumed) {
+  while (stream.published != stream.consumed && isInTurn(index) && !gainsThreads(index)) {
     const std::uint32_t chunk = stream.consumed % kChunks;
     const std::size_t length = std::min<std::size_t>(stream.lengths[chunk], channel::kChunkWords);
     if (length > 0)
@@ -98,7 +126,9 @@ std::span<const channel::Word> ChannelReader::peek(std::uint32_t index) {
 std::span<const channel::Word> ChannelReader::waitForEvents(std::uint32_t index) {
   while (true) {
     const std::span<const channel::Word> words = peek(index);
-    if (!words.empty() || positions_[index].ended || waitForStream() != index) return words;
+    if (!words.empty() || positions_[index].ended || gainsThreads(index) ||
+        waitForStream() != index)
+      return words;
   }
 }
 

@@ -10,6 +10,11 @@ namespace dp {
 
 class ChannelReader {
 public:
+  struct Process {
+    std::uint32_t space = 0;
+    bool threaded = false; ///< It has started a second thread by now.
+  };
+
   /// Makes the channel, where this process's descendants will find it. It is anonymous memory, so
   /// nothing is left behind however the processes end.
   ChannelReader();
@@ -19,6 +24,9 @@ public:
 
   /// A stream with something to read or that has ended; nothing once all have ended for good.
   std::optional<std::uint32_t> waitForStream();
+  /// Where the stream's next events come from. That holds for all that it gives until the next
+  /// call.
+  Process beginBatch(std::uint32_t stream);
   /// The next unread events. They are none only if the stream has ended or another needs reading,
   /// so a program with one stream is always cut into the same batches.
   std::span<const channel::Word> waitForEvents(std::uint32_t stream);
@@ -41,10 +49,14 @@ private:
   struct Position {
     std::size_t word = 0;
     bool ended = false; ///< Its writer is gone, and its last, unfinished chunk is published.
+    bool threaded = false;
   };
 
   std::span<const channel::Word> peek(std::uint32_t stream);
   bool isReady(std::uint32_t stream, bool checkProcess);
+  /// No other thread of its process has a chunk of an earlier epoch waiting.
+  [[nodiscard]] bool isInTurn(std::uint32_t stream) const;
+  [[nodiscard]] bool gainsThreads(std::uint32_t stream) const;
 
   channel::Channel* channel_;
   std::vector<Position> positions_{channel::kMaxStreams};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/facts.h"
+#include "model/thread_sharing.h"
 #include "parallel-analysis/stamp.h"
 
 #include <set>
@@ -84,6 +85,7 @@ struct DataObservations {
   std::unordered_set<std::uint64_t> relatedUpdates;
   /// Pairs of a loop and a site that read its bound after the loop had written it.
   std::unordered_set<std::uint64_t> writtenBounds;
+  std::set<ThreadSharing> sharing;
 };
 
 } // namespace dp

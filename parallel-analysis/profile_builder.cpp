@@ -30,6 +30,8 @@ std::set<std::string_view> filesNamedBy(const Profile& profile) {
       for (const Location& update : dependence.updates) files.insert(update.file);
     }
   }
+  for (const ThreadSharing& sharing : profile.sharing)
+    files.insert({sharing.source.file, sharing.sink.file});
   return files;
 }
 
@@ -79,7 +81,7 @@ public:
       if (control_.loops[loop].invocations > 0) loops_.emplace(loop, describe(loop));
     addObstacles();
     addDependences();
-    Profile profile{.instructions = control_.instructions};
+    Profile profile{.instructions = control_.instructions, .sharing = data_.sharing};
     for (const LinkedModule& module : program_.modules) addLines(module, events);
     for (auto& [id, loop] : loops_) profile.loops.push_back(std::move(loop));
     profile.normalise();
