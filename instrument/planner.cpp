@@ -7,6 +7,7 @@
 #include "model/files.h"
 #include "static/debug_info.h"
 #include "static/equivalence.h"
+#include "static/llvm_versions.h"
 #include "static/module_analysis.h"
 #include "static/spellings.h"
 #include "static/variables.h"
@@ -164,7 +165,7 @@ private:
     if (instruction.isLifetimeStartOrEnd()) {
       const bool starts =
           cast<IntrinsicInst>(instruction).getIntrinsicID() == Intrinsic::lifetime_start;
-      if (auto* local = dyn_cast<AllocaInst>(instruction.getOperand(1)))
+      if (auto* local = dyn_cast<AllocaInst>(subjectOfLifetime(instruction)))
         addLife(starts ? StepKind::Birth : StepKind::Death, *local, instruction);
       return;
     }
@@ -256,7 +257,9 @@ private:
     } else if (auto* intrinsic = dyn_cast<IntrinsicInst>(&call)) {
       visitIntrinsic(*intrinsic);
     } else if (const auto* assembly = dyn_cast<InlineAsm>(call.getCalledOperand())) {
-      if (!StringRef(assembly->getAsmString()).trim().empty())
+      // Without `volatile` or a memory operand, it is a function of its operands.
+      if (!StringRef(assembly->getAsmString()).trim().empty() &&
+          (assembly->hasSideEffects() || !call.doesNotAccessMemory()))
         addObstacle(ObstacleKind::UnknownCall, "inline assembly", call);
     } else {
       addCall(call);

@@ -3,15 +3,16 @@
 #include "instrument/library_calls.h"
 #include "instrument/planner.h"
 #include "instrument/strided_loops.h"
+#include "instrument/thread_calls.h"
 #include "model/fingerprint.h"
 #include "static/debug_info.h"
 #include "static/equivalence.h"
+#include "static/llvm_versions.h"
 #include "static/module_analysis.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Passes/PassPlugin.h>
 
 namespace dp {
 namespace {
@@ -64,6 +65,7 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     for (const PlannedEvent& event : plan) writer.write(event);
     eraseMarkers(module);
     redirectSignalCalls(module);
+    orderThreads(module);
     hideStringMembers(module);
     builder.facts.fingerprint = fingerprintOf(builder.facts);
     writer.embed(builder.facts);

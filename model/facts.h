@@ -39,6 +39,14 @@ enum class Copying : std::uint8_t {
   None,
 };
 
+/// A call to a function that another module defines, if any does.
+struct ForeignCall {
+  std::uint64_t callee = 0; ///< A hash of its name.
+  Index loop = kNone;       ///< The innermost around the call.
+
+  auto fields() { return std::tie(callee, loop); }
+};
+
 /// A variable.
 struct ObjectFacts {
   std::string name;
@@ -52,10 +60,11 @@ struct ObjectFacts {
   Signedness signedness{};   ///< Of it or its elements. A module that only declares it cannot tell.
   std::vector<Index> keptIn; ///< The innermost loops, or kNone, where its address is stored.
   std::vector<Index> lentIn; ///< Likewise, where its address is passed to a call that drops it.
+  std::vector<ForeignCall> passedIn; ///< Each has an entry in `keptIn`, which linking may revoke.
 
   auto fields() {
     return std::tie(name, symbol, record, storage, aggregate, reducible, defined, copying,
-                    signedness, keptIn, lentIn);
+                    signedness, keptIn, lentIn, passedIn);
   }
 };
 
@@ -171,10 +180,13 @@ struct FunctionFacts {
   std::vector<std::uint64_t> symbols; ///< Hashes of its name and of its aliases' names.
   bool library = false;               ///< From a system header.
   bool takesPointers = false;
+  bool onlyBorrows = false; ///< Other modules can call it, and it keeps no pointer that they pass.
   std::uint32_t registers = 0;
   std::vector<Index> namedGlobals;
 
-  auto fields() { return std::tie(name, symbols, library, takesPointers, registers, namedGlobals); }
+  auto fields() {
+    return std::tie(name, symbols, library, takesPointers, onlyBorrows, registers, namedGlobals);
+  }
 };
 
 /// What an event reports. Below, "the address" is the word `slot` plus `offset`, and "the extent"

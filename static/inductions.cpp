@@ -1,5 +1,7 @@
 #include "static/inductions.h"
 
+#include "static/llvm_versions.h"
+
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -72,7 +74,7 @@ private:
 
   std::optional<Increment> ofElement(GetElementPtrInst& element, unsigned depth) {
     std::optional<Increment> sum = find(*element.getPointerOperand(), depth);
-    MapVector<Value*, APInt> subscripts;
+    ScaledSubscripts subscripts;
     APInt offset(64, 0);
     if (!sum || !element.collectOffset(element.getDataLayout(), 64, subscripts, offset))
       return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "static/debug_info.h"
 #include "static/equivalence.h"
+#include "static/llvm_versions.h"
 #include "static/registers.h"
 #include "static/spellings.h"
 #include "static/variables.h"
@@ -83,7 +84,7 @@ private:
   }
 
   void add(Instruction& instruction, HeaderPart& part) {
-    if (instruction.isLifetimeStartOrEnd()) return addWrite(*instruction.getOperand(1), part);
+    if (instruction.isLifetimeStartOrEnd()) return addWrite(*subjectOfLifetime(instruction), part);
     if (!mayWrite(instruction) || isReadingCall(instruction)) return;
     const auto addresses = addressOperands(instruction);
     if (!addresses.empty() && (!isa<CallBase>(instruction) || isa<MemIntrinsic>(instruction)))

@@ -82,6 +82,8 @@ public:
         if (!analysis.locals.contains(local) && escapes(addresses_.usesOf(*local)))
           analysis.locals[local] = scopeOf(*local, analysis.nest);
       const bool onlyBorrows = addresses_.learnParameters(*function);
+      builder_.facts.functions[analysis.id].onlyBorrows =
+          onlyBorrows && !function->hasLocalLinkage();
       for (const auto& [object, place] : std::exchange(passedToSelf_, {}))
         if (!onlyBorrows) builder_.facts.objects[object].keptIn.push_back(place);
       inliner_.offer(*function, !analysis.nest.loops.empty());
@@ -101,7 +103,8 @@ private:
         .name = displayName(function.getName()),
         .symbols = {contentHash(function.getName())},
         .library = library,
-        .takesPointers = any_of(function.args(),
+        .takesPointers = function.getName() != "main" &&
+                         any_of(function.args(),
                                 [](const Argument& arg) { return arg.getType()->isPointerTy(); }),
     });
     for (const User* alias : function.users())
@@ -214,10 +217,16 @@ private:
       if (use.kind >= Lent) {
         const Index place = innermost == nullptr ? kNone : innermost->id;
         const auto* call = dyn_cast<CallBase>(use.user);
-        const bool recurs = call != nullptr && call->getCalledFunction() == &analysis.function;
+        const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+        const bool recurs = callee == &analysis.function;
+        const bool foreign = use.kind == Kept && callee != nullptr && callee->isDeclaration() &&
+                             libraryEffects(*call) == nullptr;
         if (recurs) passedToSelf_.emplace_back(object, place);
-        std::vector<Index>& places = use.kind == Kept && !recurs ? facts.keptIn : facts.lentIn;
-        if (places.empty() || places.back() != place) places.push_back(place);
+        if (foreign) facts.passedIn.push_back({contentHash(callee->getName()), place});
+        if (use.kind == Kept && !recurs)
+          facts.keptIn.push_back(place);
+        else if (facts.lentIn.empty() || facts.lentIn.back() != place)
+          facts.lentIn.push_back(place);
       }
       for (const SourceLoop* loop = innermost; loop != nullptr && !loop->encloses(scope);
            loop = loop->parent) {

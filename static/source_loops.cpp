@@ -36,7 +36,7 @@ const DILocation* firstLocation(const BasicBlock& block) {
 }
 
 const DILocation* labelOf(const BasicBlock& block) {
-  for (const DbgRecord& record : block.getFirstNonPHI()->getDbgRecordRange())
+  for (const DbgRecord& record : block.getFirstNonPHIIt()->getDbgRecordRange())
     if (isa<DbgLabelRecord>(record) && record.getDebugLoc().getInlinedAt() == nullptr)
       return record.getDebugLoc();
   return nullptr;
