@@ -66,8 +66,7 @@ std::string whyBlocked(Verdict verdict, const std::vector<Blocker>& blockers) {
 std::vector<std::string> caveatsOf(const Findings& findings, const LoopFinding& loop) {
   if (loop.proved || loop.verdict == Verdict::Sequential || loop.verdict == Verdict::Unknown)
     return {};
-  std::vector<std::string> caveats{
-      "This holds for the profiled inputs; others may bring a dependence that these did not."};
+  std::vector<std::string> caveats{std::string(kOnlyTheseInputs)};
   if (!loop.linesNeverRun.empty())
     caveats.push_back(
         fmt::format("In the body, {} never ran, so the verdict does not cover that code.",

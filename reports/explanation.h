@@ -6,6 +6,9 @@
 
 namespace dp {
 
+inline constexpr std::string_view kOnlyTheseInputs =
+    "This holds for the profiled inputs; others may bring a dependence that these did not.";
+
 struct Explanation {
   std::string_view evidence; ///< "proved", "observed" or "unknown".
   std::string_view headline; ///< Completes "This loop ...".

@@ -1,29 +1,27 @@
 #include "reports/json.h"
 
 #include "reports/explanation.h"
+#include "reports/json_regions.h"
 #include "reports/source_lines.h"
-
-#include <nlohmann/json.hpp>
 
 namespace dp {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int kFormat = 1;
 
-Json arrayOf(const auto& items, const auto& convert) {
-  Json array = Json::array();
-  for (const auto& item : items) array.push_back(convert(item));
-  return array;
+Json runJson(const RunSummary& run) {
+  return {{"command", run.command}, {"complete", run.complete}, {"label", run.label}};
 }
 
-Json textOrNull(std::string_view text) { return text.empty() ? Json() : Json(text); }
+Json runVerdictJson(const VerdictOfRun& own) {
+  return {{"run", own.run}, {"verdict", nameOf(own.verdict)}};
+}
 
-Json locationJson(const Location& where) { return {{"file", where.file}, {"line", where.line}}; }
-
-Json runJson(const RunSummary& run) {
-  return {{"command", run.command}, {"complete", run.complete}};
+Json sharingJson(const ThreadSharing& sharing) {
+  return {{"kind", nameOf(sharing.kind)},
+          {"variable", sharing.variable},
+          {"source", locationJson(sharing.source)},
+          {"sink", locationJson(sharing.sink)}};
 }
 
 Json privateJson(const PrivateVariable& entry) {
@@ -68,6 +66,10 @@ Json loopJson(const LoopFinding& loop, const Explanation& words) {
           {"invocations", loop.invocations},
           {"iterations", loop.iterations},
           {"coverage", loop.coverage},
+          {"effort", nameOf(loop.effort)},
+          {"self_parallelism", loop.selfParallelism},
+          {"stability", nameOf(loop.stability)},
+          {"verdicts_of_runs", arrayOf(loop.verdictsOfRuns, runVerdictJson)},
           {"private", arrayOf(loop.privates, privateJson)},
           {"reductions", arrayOf(loop.reductions, reductionJson)},
           {"dependences", arrayOf(loop.dependences, dependenceJson)},
@@ -102,8 +104,17 @@ Json reportJson(const Findings& findings) {
                  {"warning", textOrNull(runWarning(findings))},
                  {"advice", textOrNull(emptyAdvice(findings))},
                  {"causes", causesJson()},
-                 {"task_groups", Json::array()}};
-  // Last, because an ordered object copies its values whenever it grows.
+                 {"instructions", findings.instructions}};
+  // An ordered object copies its values whenever it grows, so it gets all its keys first.
+  for (const char* key :
+       {"ranking", "near_misses", "loops", "task_groups", "pipelines", "nest", "thread_sharing"})
+    report[key] = nullptr;
+  report["ranking"] = rankingJson(findings);
+  report["near_misses"] = nearMissesJson(findings);
+  report["task_groups"] = taskGroupsJson(findings);
+  report["pipelines"] = pipelinesJson(findings);
+  report["nest"] = nestJson(findings);
+  report["thread_sharing"] = arrayOf(findings.sharing, sharingJson);
   report["loops"] = arrayOf(findings.loops, [&](const LoopFinding& loop) {
     return loopJson(loop, explain(findings, loop));
   });
@@ -113,10 +124,6 @@ Json reportJson(const Findings& findings) {
 Json sourceJson(const std::pair<const std::string, std::optional<std::string>>& source) {
   const auto& [file, bytes] = source;
   return {{"file", file}, {"lines", bytes ? Json(splitLines(*bytes)) : Json()}};
-}
-
-std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace dp {
 
@@ -11,6 +12,10 @@ std::string percent(double share) {
   if (value > 0 && value < 0.01) return "<0.01%";
   if (value > 99 && value < 100) return ">99%";
   return value < 10 ? fmt::format("{:.2g}%", value) : fmt::format("{:.0f}%", value);
+}
+
+std::string times(double factor) {
+  return fmt::format("{:.{}f}×", factor, factor < 1.095 ? 2 : factor < 9.95 ? 1 : 0);
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
@@ -29,6 +34,14 @@ std::string listed(std::vector<std::string> items, std::size_t most) {
 }
 
 std::string code(std::string_view text) { return fmt::format("`{}`", text); }
+
+std::string codeList(const std::vector<std::string>& names, std::size_t most) {
+  std::set<std::string_view> seen;
+  std::vector<std::string> items;
+  for (const std::string& name : names)
+    if (seen.insert(name).second) items.push_back(code(name));
+  return listed(std::move(items), most);
+}
 
 std::string lineList(std::vector<std::uint32_t> lines, std::size_t mostRanges) {
   std::ranges::sort(lines);

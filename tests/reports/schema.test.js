@@ -28,7 +28,7 @@ test("the schema rejects a wrong verdict", () => {
 
 test("fields hold the findings' values", () => {
   const { loops, runs } = reportOf("typical");
-  assert.deepEqual(runs[1], { command: ["./sim"], complete: false });
+  assert.deepEqual(runs[1], { command: ["./sim"], complete: false, label: "" });
   assert.deepEqual(loops[0].private, [{ variable: "t", clause: "private" }]);
   assert.deepEqual(loops[2].dependences[0], {
     kind: "RAW",

@@ -1,0 +1,112 @@
+#include "reports/advice.h"
+
+#include "reports/explanation.h"
+#include "reports/phrases.h"
+#include "reports/region_words.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace dp {
+namespace {
+
+std::string gainOf(const Findings& findings, const Opportunity& opportunity) {
+  return fmt::format("It does {} of the work, and would run {} as fast on {} cores. That saves {} "
+                     "of the program's time.",
+                     percent(opportunity.coverage), times(opportunity.speedUp),
+                     findings.ranking.cores, percent(opportunity.gain));
+}
+
+std::string loopTitle(const LoopFinding& loop, OpportunityKind kind) {
+  std::string_view order = "Run the loop in `{}` in parallel";
+  if (kind == OpportunityKind::Speculation)
+    order = loop.speculation.strategy == Strategy::Doacross
+                ? "Overlap the iterations of the loop in `{}`"
+                : "Speculate on the loop in `{}`";
+  else if (loop.verdict == Verdict::Reduction)
+    order = "Run the loop in `{}` as a parallel reduction";
+  else if (loop.verdict == Verdict::NeedsRenaming)
+    order = "Separate the storage of the loop in `{}`, then run it in parallel";
+  return fmt::format(fmt::runtime(order), loop.function);
+}
+
+Advice loopAdvice(const Findings& findings, const Opportunity& opportunity) {
+  const LoopFinding& loop = findings.loops[opportunity.subject];
+  const Explanation words = explain(findings, loop);
+  Advice advice{.where = loop.where,
+                .function = loop.function,
+                .title = loopTitle(loop, opportunity.kind),
+                .reason = words.reason,
+                .evidence = words.evidence,
+                .caveats = words.caveats};
+  if (words.suggestion) {
+    advice.steps = words.suggestion->rewrites;
+    advice.pragma = words.suggestion->pragma;
+  } else if (opportunity.kind == OpportunityKind::Speculation) {
+    advice.steps = {words.speculation};
+    advice.evidence = "modelled";
+  } else if (!words.blockers.empty()) {
+    advice.steps = {std::string(words.blockers.front().cause->remedy)};
+  }
+  return advice;
+}
+
+Advice regionAdvice(const Findings& findings, const Opportunity& opportunity) {
+  const Region& region = findings.regions[opportunity.subject];
+  RegionWords words = opportunity.kind == OpportunityKind::Pipeline && region.pipeline
+                          ? describePipeline(region, *region.pipeline)
+                          : describeTasks(region);
+  return {.where = region.where,
+          .function = region.function,
+          .title = std::move(words.title),
+          .reason = std::move(words.reason),
+          .steps = std::move(words.steps),
+          .evidence = "observed",
+          .caveats = {std::string(kOnlyTheseInputs)}};
+}
+
+} // namespace
+
+double programSpeedUp(const Opportunity& opportunity) { return 1 / (1 - opportunity.gain); }
+
+Advice adviceFor(const Findings& findings, const Opportunity& opportunity) {
+  Advice advice = concernsLoop(opportunity) ? loopAdvice(findings, opportunity)
+                                            : regionAdvice(findings, opportunity);
+  advice.gain = gainOf(findings, opportunity);
+  return advice;
+}
+
+const Opportunity* opportunityIn(const Findings& findings, const LoopFinding& loop) {
+  for (const Opportunity& opportunity : findings.ranking.opportunities)
+    if (concernsLoop(opportunity) && &findings.loops[opportunity.subject] == &loop)
+      return &opportunity;
+  return nullptr;
+}
+
+const NearMiss* nearMissOf(const Findings& findings, const LoopFinding& loop) {
+  for (const NearMiss& miss : findings.nearMisses)
+    if (&findings.loops[miss.loop] == &loop) return &miss;
+  return nullptr;
+}
+
+std::string groupLabel(const BlockerGroup& group) {
+  if (group.name.empty()) return "the loop's form";
+  if (!group.isStruct) return code(group.name);
+  return fmt::format("the `{}` ({})", group.name, counted(group.variables.size(), "variable"));
+}
+
+std::string groupRemedy(const BlockerGroup& group) {
+  return std::array{
+      "It is scratch space: give each iteration or thread a copy.",
+      "It is mostly accumulated: keep a partial result for each thread, and combine them after the "
+      "loop.",
+      "It is a random generator's state: use `rand_r` or the like, with a seed for each task.",
+      "Collect each iteration's output in a buffer, and write the buffers in order.",
+      "Read the input in order, ahead of the work, and hand out pieces of it.",
+      "Cut the work into independent pieces, each with its own copy of this state.",
+      "Count the iterations beforehand, or set a flag where the loop would end early."}
+      .at(static_cast<std::size_t>(group.remedy));
+}
+
+} // namespace dp

@@ -1,0 +1,101 @@
+#include "reports/region_words.h"
+
+#include "reports/phrases.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace dp {
+namespace {
+
+constexpr std::size_t kMostTasksNamed = 8;
+constexpr std::size_t kMostLineRanges = 4;
+
+std::vector<std::string> heavyTasks(const Region& region, const std::vector<std::size_t>& stage) {
+  std::vector<std::string> names;
+  for (const std::size_t index : stage)
+    if (region.units[index].heavy) names.push_back(unitName(region.units[index]));
+  return names;
+}
+
+std::string whyTasks(const Region& region) {
+  if (!region.isTaskGroup()) return "Each of its units waits for the one before.";
+  if (region.trivial)
+    return "Some of its units are independent, but they do too little work to pay for a task.";
+  if (region.recursion)
+    return fmt::format("Its recursive calls are independent. The recursion does {} the work of its "
+                       "longest chain.",
+                       times(region.recursion->work / std::max(region.recursion->span, 1.0)));
+  std::size_t widest = 0;
+  for (const auto& stage : region.stages)
+    widest = std::max(widest, heavyTasks(region, stage).size());
+  return fmt::format("{} of its parts do real work and need nothing from each other.", widest);
+}
+
+std::string renamingStep(const Region& region, const Renaming& renaming) {
+  return fmt::format(
+      "Let {} write to a copy of `{}`, since {} {} it ({}).", unitName(region.units[renaming.to]),
+      renaming.variable, unitName(region.units[renaming.from]),
+      renaming.kind == DependenceKind::War ? "still reads" : "also writes", nameOf(renaming.kind));
+}
+
+std::vector<std::string> taskSteps(const Region& region) {
+  std::vector<std::string> steps;
+  for (const Renaming& renaming : region.renamings) steps.push_back(renamingStep(region, renaming));
+  if (!region.privates.empty())
+    steps.push_back(fmt::format("Give each task its own {}.", codeList(region.privates)));
+  for (std::size_t stage = 0; stage < region.stages.size(); ++stage) {
+    const std::vector<std::string> tasks = heavyTasks(region, region.stages[stage]);
+    if (tasks.size() < 2) continue;
+    steps.push_back(
+        fmt::format("{} {} side by side, each under `#pragma omp task`. Then wait for them with "
+                    "`#pragma omp taskwait`.",
+                    stage == 0 ? "Run" : fmt::format("Once stage {} is done, run", stage),
+                    listed(tasks, kMostTasksNamed)));
+  }
+  if (region.recursion)
+    steps.push_back(fmt::format("From depth {} down, make plain calls: more tasks would cost more "
+                                "than they gain.",
+                                region.recursion->cutOffDepth));
+  steps.push_back(
+      fmt::format("Make the outermost call of `{}` inside `#pragma omp parallel` and "
+                  "`#pragma omp single`, and declare the locals that tasks write `shared`.",
+                  region.function));
+  return steps;
+}
+
+} // namespace
+
+std::string unitName(const Unit& unit) {
+  const std::string lines = lineList(unit.lines, kMostLineRanges);
+  if (unit.kind == UnitKind::Loop) return "the loop at " + lines;
+  if (unit.kind == UnitKind::Call && !unit.callee.empty())
+    return fmt::format("`{}` at {}", unit.callee, lines);
+  return lines;
+}
+
+RegionWords describeTasks(const Region& region) {
+  const std::string_view verb = region.recursion    ? "Fork the recursive calls in"
+                                : region.isLoopBody ? "Run a loop's body as tasks, in"
+                                                    : "Run tasks side by side in";
+  return {fmt::format("{} `{}`", verb, region.function), whyTasks(region),
+          region.trivial ? std::vector<std::string>() : taskSteps(region)};
+}
+
+RegionWords describePipeline(const Region& region, const Pipeline& pipeline) {
+  RegionWords words{fmt::format("Run the loop in `{}` as a pipeline", region.function),
+                    fmt::format("Its body falls into {}, and none needs a result of a later one.",
+                                counted(pipeline.stages.size(), "stage"))};
+  for (const PipelineStage& stage : pipeline.stages)
+    words.steps.push_back(fmt::format("Make {} a stage ({} of the loop's work), {}.",
+                                      lineList(stage.lines, kMostLineRanges), percent(stage.share),
+                                      stage.replicable ? "on as many threads as you like"
+                                                       : "on one thread and in order"));
+  if (!pipeline.buffers.empty())
+    words.steps.push_back(
+        fmt::format("Give each item in flight its own {}.", codeList(pipeline.buffers)));
+  return words;
+}
+
+} // namespace dp

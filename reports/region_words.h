@@ -1,0 +1,22 @@
+// A region's tasks and its pipeline in words.
+#pragma once
+
+#include "model/task_findings.h"
+
+namespace dp {
+
+struct RegionWords {
+  std::string title; ///< What to do, as an order.
+  std::string reason;
+  std::vector<std::string> steps;
+};
+
+/// "`fill` at line 38", "the loop at lines 4-9".
+std::string unitName(const Unit& unit);
+
+/// For a trivial region, the reason says why not, and there are no steps.
+RegionWords describeTasks(const Region& region);
+
+RegionWords describePipeline(const Region& region, const Pipeline& pipeline);
+
+} // namespace dp
