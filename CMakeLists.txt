@@ -12,6 +12,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 option(DP_HYBRID_TESTS "Build the tests and the benchmarks" OFF)
+set(DP_HYBRID_SANITIZE "" CACHE STRING "The sanitizers for the executable; see scripts/sanitize")
 
 # The build tree has the layout of an installation, so one relative path serves both.
 set(DP_HYBRID_LIBDIR lib/dp-hybrid)
@@ -37,6 +38,10 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(DP_HYBRID_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all")
+  string(APPEND CMAKE_CXX_FLAGS_RELEASE " -fsanitize=${DP_HYBRID_SANITIZE}")
+endif()
 
 # Compiles a target as one translation unit, where parsing its libraries' headers is most of the
 # cost. File-local names must then differ across its files.

@@ -9,12 +9,14 @@ target_compile_definitions(dp-hybrid PRIVATE
   DP_HYBRID_LIBDIR="${DP_HYBRID_LIBDIR}"
   DP_HYBRID_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}"
   DP_HYBRID_VERSION="${PROJECT_VERSION}")
-add_dependencies(dp-hybrid pass runtime runtime-static)
 
 # Every process of a user's build loads this, so it must not bring libstdc++ with it.
 add_library(dp-hybrid-redirect MODULE redirect.cpp)
 target_link_options(dp-hybrid-redirect PRIVATE LINKER:--as-needed)
-add_dependencies(dp-hybrid dp-hybrid-redirect)
+
+if(NOT DP_HYBRID_SANITIZE)
+  add_dependencies(dp-hybrid pass runtime runtime-static dp-hybrid-redirect)
+endif()
 
 install(TARGETS dp-hybrid DESTINATION bin)
 install(TARGETS dp-hybrid-redirect DESTINATION ${DP_HYBRID_LIBDIR})

@@ -23,7 +23,7 @@ product_packages=(clang-19 llvm-19-dev libtbb-dev libboost-graph-dev libfmt-dev 
   g++ make)
 test_packages=(libgtest-dev libbenchmark-dev libclang-rt-19-dev libomp-19-dev chromium python3
   libgmock-dev meson autoconf automake libtool ccache libopenmpi-dev openmpi-bin dpkg-dev file
-  man-db)
+  man-db python3-msgpack python3-zstandard)
 
 install_for_tests() {
   local node=()
