@@ -61,7 +61,7 @@ const Patterns kLeniency = {
     "-Wno-error=return-type", "-Wno-error=return-mismatch", "-Wno-error=c++11-narrowing",
     "-Wno-error=register", "-Wno-error=enum-constexpr-conversion", "-Wno-error=non-pod-varargs",
     "-Wno-error=reserved-user-defined-literal", "-Wno-error=invalid-constexpr",
-    "-Wno-error=missing-template-arg-list-after-template-kw"};
+    "-Wno-error=incompatible-pointer-types", "-Wno-error=missing-template-arg-list-after-template-kw"};
 // clang-format on
 
 bool matches(std::string option, Patterns patterns) {

@@ -81,6 +81,11 @@ bool isCheckedCall(const CallBase& call) {
   return !isReadingCall(call) && any_of(call.users(), IsaPred<ICmpInst>);
 }
 
+bool isMathematical(const FunctionType& type) {
+  return type.getReturnType()->isFloatingPointTy() && type.getNumParams() > 0 &&
+         all_of(type.params(), [](const Type* each) { return each->isFloatingPointTy(); });
+}
+
 } // namespace
 
 LibraryCall::LibraryCall(CallBase& call, const Effects& effects, SiteMaker& sites)
@@ -175,7 +180,7 @@ void LibraryCall::addAccess(const Effect& effect, EventPath& path) {
   if (effect.guard)
     address =
         ir_.CreateSelect(holds(*effect.guard), address, Constant::getNullValue(ir_.getPtrTy()));
-  const std::string unseen = name_ + " of a block from uninstrumented code";
+  const std::string unseen = name_ + " of a block from another thread or uninstrumented code";
   if (effect.kind == Free) return path.add(StepKind::Free, callFacts(effect, unseen), *address);
 
   Value& extent = *extentOf(effect, *address);
@@ -380,6 +385,25 @@ void addErrnoSteps(const Instruction& instruction, const FunctionAnalysis& analy
   const Index obstacle = sites.obstacle(ObstacleKind::ThreadLocal, "errno", instruction);
   path.add(StepKind::ReadErrno, obstacle, always);
   if (analysis.roles.lookup(&instruction).readsOldErrno) path.add(StepKind::Obstacle, obstacle);
+}
+
+Value* markOfMathematics(CallBase& call) {
+  if (!isMathematical(*call.getFunctionType())) return nullptr;
+  IRBuilder<> ir(&call);
+  return ir.CreateCall(call.getModule()->getOrInsertFunction(DP_RUNTIME_SYMBOL("mark_of"),
+                                                             ir.getInt64Ty(), ir.getPtrTy()),
+                       call.getCalledOperand());
+}
+
+void notePureFunctions(Instruction& before) {
+  Module& module = *before.getModule();
+  IRBuilder<> ir(&before);
+  for (Function& function : module)
+    if (isMathematical(*function.getFunctionType()) && function.hasAddressTaken() &&
+        isPureLibraryFunction(function))
+      ir.CreateCall(
+          module.getOrInsertFunction(DP_RUNTIME_SYMBOL("note_pure"), ir.getVoidTy(), ir.getPtrTy()),
+          &function);
 }
 
 void redirectSignalCalls(Module& module) {

@@ -59,6 +59,13 @@ private:
 void addErrnoSteps(const llvm::Instruction& instruction, const FunctionAnalysis& analysis,
                    SiteMaker& sites, EventPath& path);
 
+/// For a call through a pointer that may reach `sin` or its like, the word that stands for the mark
+/// before the callee's code; otherwise null.
+llvm::Value* markOfMathematics(llvm::CallBase& call);
+
+/// Tells the runtime which such functions the module takes the address of.
+void notePureFunctions(llvm::Instruction& before);
+
 /// Routes the calls that install signal handlers through the runtime.
 void redirectSignalCalls(llvm::Module& module);
 

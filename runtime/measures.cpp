@@ -23,7 +23,6 @@ std::size_t searchedBytes(const char* text, const char* found, std::size_t limit
 std::size_t numberBytes(const char* text) DP_EXPORT("number_bytes");
 /// The word at this address, or null for null.
 const void* load(const void* address) DP_EXPORT("load");
-bool isInstrumented(const char* code) DP_EXPORT("is_instrumented");
 bool formatPrintsErrno(const char* format) DP_EXPORT("prints_errno");
 
 std::size_t stringBytes(const char* text, std::size_t limit) {

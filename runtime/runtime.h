@@ -25,6 +25,8 @@ void endHandler(channel::Writer* interrupted);
 /// The string and its terminator, up to `limit` bytes.
 std::size_t stringBytes(const char* text, std::size_t limit) DP_EXPORT("string_bytes");
 
+bool isInstrumented(const char* code) DP_EXPORT("is_instrumented");
+
 class KeepErrno {
 public:
   KeepErrno() = default;

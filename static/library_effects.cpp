@@ -499,6 +499,13 @@ const Effects* libraryEffects(const CallBase& call) {
                                                                               : nullptr;
 }
 
+bool isPureLibraryFunction(const Function& function) {
+  const Entry* entry = UserTable::of(*function.getParent()).find(function.getName());
+  if (entry == nullptr && isStandardFunction(function))
+    entry = builtInTable().find(function.getName());
+  return function.isDeclaration() && entry != nullptr && entry->effects.empty();
+}
+
 bool keepsOperand(const CallBase& call, unsigned operand) {
   return any_of(*libraryEffects(call), [&](const Effect& effect) {
     return effect.kind == Effect::Kind::Keep && operandOf(call, effect.subject.number) == operand;

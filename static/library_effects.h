@@ -81,6 +81,9 @@ bool effectsReplaceBody(const llvm::Function& function);
 /// Null unless the call goes to a function that a table knows, with arguments that fit it.
 const Effects* libraryEffects(const llvm::CallBase& call);
 
+/// Whether the function is only declared, and a table says that it has no effects.
+bool isPureLibraryFunction(const llvm::Function& function);
+
 /// The function that the call reaches, or null if that is not known.
 llvm::Function* libraryCallee(const llvm::CallBase& call);
 
