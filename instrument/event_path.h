@@ -17,6 +17,7 @@ class EventPath {
 public:
   void countInstruction() { ++event_.instructions; }
   void coverLine(Index line);
+  void endAtCall(Place call) { event_.call = call; }
 
   void add(StepKind kind, Index subject);
   void add(StepKind kind, Index subject, llvm::Value& word);

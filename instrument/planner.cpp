@@ -266,6 +266,7 @@ private:
       interrupts = true;
     }
     path_.countInstruction();
+    if (interrupts && !analysis_.library) path_.endAtCall(builder_.placeOf(userLocation(call)));
     if (interrupts) flush(call);
 
     if (returnsTwice(call)) {

@@ -1,5 +1,6 @@
 // The Clang pass plugin. It runs before the optimiser, which then works on instrumented code.
 #include "instrument/event_writer.h"
+#include "instrument/kept_bitcode.h"
 #include "instrument/library_calls.h"
 #include "instrument/planner.h"
 #include "instrument/strided_loops.h"
@@ -46,6 +47,7 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     FactsBuilder builder;
     builder.facts.source = absolutePath(*(*module.debug_compile_units_begin())->getFile());
     std::deque<FunctionAnalysis> functions = analyseModule(module, analyses, builder);
+    const KeptBitcode bitcode(module, functions);
 
     EventWriter writer(module);
     std::vector<PlannedEvent> plan;
@@ -69,6 +71,7 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     hideStringMembers(module);
     builder.facts.fingerprint = fingerprintOf(builder.facts);
     writer.embed(builder.facts);
+    bitcode.store(module, builder.facts);
     return PreservedAnalyses::none();
   }
 

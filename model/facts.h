@@ -235,8 +235,9 @@ struct EventFacts {
   std::uint32_t instructions = 0;
   std::vector<Step> steps;
   std::vector<Index> lines;
+  Place call; ///< Of the call that it ends at, if any. Traces tell calls apart by this.
 
-  auto fields() { return std::tie(words, instructions, steps, lines); }
+  auto fields() { return std::tie(words, instructions, steps, lines, call); }
 };
 
 struct ModuleFacts {
