@@ -18,7 +18,7 @@ constexpr Word kTo = 0x2000'0000;
 constexpr Word kElements = 1U << 20U;
 constexpr Word kRowElements = 1024;
 
-enum EventId : std::uint8_t { kCopy, kStridedCopy, kRecurrence, kEnd, kStep };
+enum EventId : std::uint8_t { kCopy, kStridedCopy, kRecurrence, kEnd, kStep, kTest, kBody };
 
 /// `for (step...) for (i...) to[...] = from[...];`, or an inner loop on one register.
 ModuleFacts makeFacts() {
@@ -30,10 +30,19 @@ ModuleFacts makeFacts() {
                 {.ordinal = 1, .function = 0, .parent = 0, .candidates = {{.object = 0}}}},
       .functions = {{.registers = 1}},
       .events = {{3, 8, {{Iterate, 1}, {Read, 0, 1, 8, 0, 2}, {Write, 1, 2, 8, 0, 4}}},
-                 {6, 0, {{Repeat, kCopy}}},
+                 {3, 0, {{Nest, 0}}},
                  {1, 8, {{Iterate, 1}, {Read, 2, 0, 8, 0, 2}, {Write, 2, 0, 8, 0, 4}}},
                  {1, 1, {{Finish, 1}}},
-                 {1, 1, {{Iterate, 0}}}},
+                 {1, 1, {{Iterate, 0}}},
+                 {1, 2},
+                 {3, 6, {{Read, 0, 1, 8, 0, 0}, {Write, 1, 2, 8, 0, 2}}}},
+      // Its forms are the test, and the two addresses, of every other element.
+      .nests =
+          {{.loops = {{.source = 1}},
+            .nodes = {{.event = kTest, .position = {0, 0}, .test = 0, .testsLoop = true, .next = 1},
+                      {.event = kBody, .position = {0, 1}, .addresses = {1, 2}, .next = 0}},
+            .width = 2,
+            .coefficients = {{0, kRowElements - 1}, {0, ~Word{0}}, {1}, {0, 16}, {2}, {0, 16}}}},
   };
 }
 
@@ -66,8 +75,7 @@ std::vector<Word> scattered() {
 
 std::vector<Word> strided() {
   return makeStep([](std::vector<Word>& words, Word first) {
-    words.insert(words.end(),
-                 {kStridedCopy, kRowElements, kFrom + 8 * first, 8, kTo + 8 * first, 8});
+    words.insert(words.end(), {kStridedCopy, kFrom + 16 * first, kTo + 16 * first});
   });
 }
 
@@ -83,7 +91,7 @@ void timeStage(benchmark::State& state, Stage timed, std::vector<Word> (*makeEve
   program.addModule(makeFacts(), 0, 0);
   EventTable table(program, [] {});
   ControlObservations seen;
-  Decoder decoder(program, table, seen, 1, false);
+  Decoder decoder(program, table, seen, 1);
   RegisterFile registers(program);
   Shard shard(program, 0, 1);
   Batch batch(1);

@@ -25,6 +25,7 @@ public:
 
   void add(LoopFinding& loop) {
     add(loop.where);
+    if (loop.proof.hindrance != Hindrance::None) add(loop.proof.where);
     for (Dependence& dependence : loop.dependences) {
       add(dependence.source);
       add(dependence.sink);
@@ -69,6 +70,7 @@ Findings currentFindings() {
     findings.runs.push_back({run.command, run.complete, run.origin.label});
     profile.add(run.profile);
   }
+  findings.accesses = profile.accesses;
   findings.loops = judgeLoops(profile);
   compareRuns(runs, profile, findings.loops);
   SourceCollector sources(profile, findings);

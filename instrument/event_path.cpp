@@ -89,11 +89,12 @@ bool EventPath::isShort() const {
          event_.instructions <= kShortInstructions;
 }
 
-void EventPath::flush(Instruction& before, ModuleFacts& facts, std::vector<PlannedEvent>& plan) {
+void EventPath::flush(Instruction& before, std::vector<EventFacts>& events,
+                      std::vector<PlannedEvent>& plan) {
   if (event_.instructions == 0 && event_.steps.empty() && event_.lines.empty()) return;
   event_.words = words_.size() + 1;
-  plan.push_back({&before, static_cast<Index>(facts.events.size()), std::move(words_)});
-  facts.events.push_back(std::move(event_));
+  plan.push_back({&before, static_cast<Index>(events.size()), std::move(words_)});
+  events.push_back(std::move(event_));
   *this = {};
 }
 

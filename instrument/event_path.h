@@ -34,7 +34,8 @@ public:
   [[nodiscard]] bool isShort() const;
 
   /// Plans the event, unless nothing has happened, and starts afresh.
-  void flush(llvm::Instruction& before, ModuleFacts& facts, std::vector<PlannedEvent>& plan);
+  void flush(llvm::Instruction& before, std::vector<EventFacts>& events,
+             std::vector<PlannedEvent>& plan);
 
 private:
   std::uint8_t slotOf(llvm::Value& word);

@@ -9,6 +9,7 @@
 #include "static/equivalence.h"
 #include "static/llvm_versions.h"
 #include "static/module_analysis.h"
+#include "static/repeated_reads.h"
 #include "static/spellings.h"
 #include "static/variables.h"
 
@@ -52,26 +53,45 @@ bool reachesOwnCode(const CallBase& call) {
          canInstrument(*callee) && !isLibraryCode(*callee);
 }
 
+bool isUnmarked(const AllocaInst& local) {
+  return local.isStaticAlloca() && !hasLifetimeMarkers(local);
+}
+
 class FunctionPlanner {
 public:
   FunctionPlanner(FunctionAnalysis& analysis, FactsBuilder& builder,
-                  std::vector<PlannedEvent>& plan)
+                  std::vector<EventFacts>& events, std::vector<PlannedEvent>& plan)
       : analysis_(analysis), nest_(analysis.nest), builder_(builder), sites_(analysis, builder),
-        plan_(plan) {}
+        events_(events), plan_(plan) {}
+
+  void describe(ArrayRef<BasicBlock*> blocks) {
+    const SourceLoop* loop = nest_.innermost(blocks.front());
+    if (loop->header() == blocks.front()) {
+      path_.countInstruction();
+      // Their lives begin with each iteration.
+      for (const auto& [local, scope] : analysis_.locals)
+        if (scope == loop && isUnmarked(*local))
+          path_.add(StepKind::Birth, builder_.objectOf(*local));
+    }
+    for (BasicBlock* block : blocks)
+      for (Instruction& instruction : *block) visit(instruction);
+    flush(*blocks.back()->getTerminator());
+  }
 
   void run() {
     Function& function = analysis_.function;
     // Measuring code is added on the way, and is no part of the program.
     std::vector<std::pair<BasicBlock*, std::vector<Instruction*>>> blocks;
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function))
-      append_range(blocks.emplace_back(block, 0).second, make_pointer_range(*block));
+      if (!analysis_.unprofiled.contains(block))
+        append_range(blocks.emplace_back(block, 0).second, make_pointer_range(*block));
     if (any_of(instructions(function), [](const Instruction& instruction) {
           return instruction.isEHPad() || returnsTwice(instruction);
         }))
       frameToken_ = new AllocaInst(Type::getInt8Ty(function.getContext()), 0, "dp.frame",
                                    function.getEntryBlock().begin());
     for (const auto& [local, scope] : analysis_.locals)
-      if (local->isStaticAlloca() && !hasLifetimeMarkers(*local)) unmarked_[scope].push_back(local);
+      if (isUnmarked(*local)) unmarked_[scope].push_back(local);
 
     for (const auto& [block, instructions] : blocks) {
       path_ = std::move(inherited_[block]);
@@ -82,7 +102,7 @@ public:
   }
 
 private:
-  void flush(Instruction& before) { path_.flush(before, builder_.facts, plan_); }
+  void flush(Instruction& before) { path_.flush(before, events_, plan_); }
 
   void enterBlock(BasicBlock& block) {
     const SourceLoop* loop = nest_.innermost(&block);
@@ -148,8 +168,9 @@ private:
     const unsigned ways = jump.getNumSuccessors();
     const bool handsOn =
         (ways == 1 || (ways > 1 && ways <= kMaxBranchesSharingPath && path_.isShort())) &&
-        all_of(successors(&block),
-               [&](const BasicBlock* next) { return next->getUniquePredecessor() == &block; });
+        all_of(successors(&block), [&](const BasicBlock* next) {
+          return next->getUniquePredecessor() == &block && !analysis_.unprofiled.contains(next);
+        });
     if (!handsOn) return flush(jump);
     for (const BasicBlock* next : successors(&block)) inherited_[next] = path_;
   }
@@ -180,7 +201,9 @@ private:
       if (instruction.getParent()->getTerminatingMustTailCall() == nullptr) addReturn(instruction);
       return;
     }
-    if (!addressOperands(instruction).empty()) visitAccess(instruction);
+    if (!addressOperands(instruction).empty() &&
+        !repeatsCondition(instruction, analysis_, builder_))
+      visitAccess(instruction);
     path_.countInstruction();
   }
 
@@ -337,6 +360,7 @@ private:
   const LoopNest& nest_;
   FactsBuilder& builder_;
   SiteMaker sites_;
+  std::vector<EventFacts>& events_;
   std::vector<PlannedEvent>& plan_;
   EventPath path_;
   DenseMap<const BasicBlock*, EventPath> inherited_;
@@ -349,7 +373,19 @@ private:
 
 void planFunction(FunctionAnalysis& analysis, FactsBuilder& builder,
                   std::vector<PlannedEvent>& plan) {
-  FunctionPlanner(analysis, builder, plan).run();
+  FunctionPlanner(analysis, builder, builder.facts.events, plan).run();
+}
+
+std::vector<BlockEvent> describeBlocks(FunctionAnalysis& analysis, FactsBuilder& builder,
+                                       ArrayRef<BasicBlock*> blocks) {
+  std::vector<EventFacts> events;
+  std::vector<PlannedEvent> plan;
+  FunctionPlanner(analysis, builder, events, plan).describe(blocks);
+  std::vector<BlockEvent> parts;
+  for (PlannedEvent& part : plan)
+    parts.push_back({std::move(events[part.event]), std::move(part.words)});
+  if (parts.empty()) parts.emplace_back();
+  return parts;
 }
 
 void planGlobals(Instruction& before, FactsBuilder& builder, std::vector<PlannedEvent>& plan) {
@@ -364,9 +400,9 @@ void planGlobals(Instruction& before, FactsBuilder& builder, std::vector<Planned
     // hold no direct reference to a global that is exported.
     if (!global.isImplicitDSOLocal()) global.setDSOLocal(false);
     path.addRange(StepKind::Birth, object, global, bytesOf(global.getValueType(), before));
-    if (path.isFull()) path.flush(before, builder.facts, plan);
+    if (path.isFull()) path.flush(before, builder.facts.events, plan);
   }
-  path.flush(before, builder.facts, plan);
+  path.flush(before, builder.facts.events, plan);
 }
 
 } // namespace dp

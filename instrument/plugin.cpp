@@ -2,8 +2,8 @@
 #include "instrument/event_writer.h"
 #include "instrument/kept_bitcode.h"
 #include "instrument/library_calls.h"
+#include "instrument/nest_clones.h"
 #include "instrument/planner.h"
-#include "instrument/strided_loops.h"
 #include "instrument/thread_calls.h"
 #include "model/fingerprint.h"
 #include "static/debug_info.h"
@@ -53,13 +53,14 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     std::vector<PlannedEvent> plan;
     for (FunctionAnalysis& analysis : reverse(functions)) {
       if (eraseIfUnused(analysis.function, analyses)) continue;
-      std::vector<PlannedEvent> own;
-      planFunction(analysis, builder, own);
       if (!analysis.nest.loops.empty()) {
         analyses.invalidate(analysis.function, PreservedAnalyses::none());
-        strideLoops(analysis, analyses.getResult<AAManager>(analysis.function), builder.facts, own);
+        std::vector<ProvedNest> nests =
+            findNests(analysis, builder, analyses.getResult<AAManager>(analysis.function));
+        for (ProvedNest& nest : reverse(nests))
+          cloneNest(std::move(nest), analysis, builder.facts, plan);
       }
-      std::ranges::move(own, std::back_inserter(plan));
+      planFunction(analysis, builder, plan);
       writer.prepare(analysis.function);
     }
     planGlobals(writer.afterRegistration(), builder, plan);

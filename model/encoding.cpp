@@ -34,11 +34,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObservedDependence, kind, variable, storage, 
                                    update, fixedAddress, overwritesInput, updates)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedStorage, aggregate, soleUpdate, counter, induction,
                                    evidence)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoopProof, iterations, hindrance, subject, where)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AccessCounts, all, saved)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoopProfile, where, ordinal, lastLine, function, canonical,
                                    invocations, iterations, longestInvocation, instructions,
-                                   scalars, storage, dependences, obstacles, lines, linesRun)
+                                   scalars, storage, dependences, obstacles, lines, linesRun, proof)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThreadSharing, variable, kind, source, sink)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, instructions, sourceHashes, loops, sharing)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, instructions, accesses, sourceHashes, loops, sharing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOrigin, label, host, ended, status)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, command, complete, modules, profile, origin)
 

@@ -2,7 +2,8 @@
 // they always match the code. Every Index refers to a table of the same ModuleFacts.
 #pragma once
 
-#include "model/terms.h"
+#include "model/affine.h"
+#include "model/proofs.h"
 
 #include <tuple>
 #include <vector>
@@ -147,6 +148,15 @@ struct CandidateFacts {
   }
 };
 
+/// Why a loop has no proof.
+struct HindranceFacts {
+  Hindrance kind = Hindrance::NotAdmitted;
+  std::string subject;
+  Place place;
+
+  auto fields() { return std::tie(kind, subject, place); }
+};
+
 struct LoopFacts {
   Place place;
   std::uint32_t lastLine = 0;
@@ -160,10 +170,11 @@ struct LoopFacts {
   std::vector<ObstacleFacts> obstacles;
   std::vector<ScalarFacts> scalars;
   std::vector<CandidateFacts> candidates;
+  HindranceFacts hindrance;
 
   auto fields() {
     return std::tie(place, lastLine, ordinal, function, parent, canonical, testsFirst, testCalls,
-                    maySetErrno, obstacles, scalars, candidates);
+                    maySetErrno, obstacles, scalars, candidates, hindrance);
   }
 };
 
@@ -212,7 +223,8 @@ enum class StepKind : std::uint8_t {
   Obstacle,     ///< Obstacle `subject` stands in the way of every running loop.
   SetErrno,     ///< Unless the word `slot` is 0, `errno` has a new value.
   ReadErrno, ///< Likewise, it is read: obstacle `subject` stands for the loops that it came from.
-  Repeat,    ///< Event `subject` happens word 1 times, with a base and a stride for each word.
+  BeginNest, ///< Nest `subject` is about to run without events.
+  Nest,      ///< It has run, and its coefficients refer to this event's words.
 };
 
 /// The slot of accesses to registers, which are numbered within their frame.
@@ -240,6 +252,44 @@ struct EventFacts {
   auto fields() { return std::tie(words, instructions, steps, lines, call); }
 };
 
+/// An arm of a branch that the data decide, but that touches no memory.
+struct Detour {
+  Index event = kNone;
+  std::uint8_t runs = 0; ///< The word that says how often it ran.
+
+  auto fields() { return std::tie(event, runs); }
+};
+
+/// A straight run of code in a proved nest. Forms go by their index.
+struct NestNode {
+  Index event = kNone; ///< It is never written, and has only reads and writes.
+  NestPosition position;
+  std::vector<Index> addresses; ///< For each of the event's words, a form.
+  /// The next node is `otherwise` if this form is negative or, with `equality`, is not 0.
+  Index test = kNone;
+  bool equality = false;
+  bool testsLoop = false;
+  Index next = kNone;
+  Index otherwise = kNone;     ///< kNone for the end of the nest.
+  std::vector<Detour> detours; ///< These follow it.
+  std::uint8_t runs = 0;       ///< If it has detours, the word that says how often it ran.
+
+  auto fields() {
+    return std::tie(event, position, addresses, test, equality, testsLoop, next, otherwise, detours,
+                    runs);
+  }
+};
+
+/// Loops whose bounds, branches and addresses are affine, so that one event can stand for them.
+struct NestFacts {
+  std::vector<NestLoop> loops; ///< Outer before inner.
+  std::vector<NestNode> nodes; ///< Only the way round a loop leads to an earlier one.
+  std::uint32_t width = 0;
+  std::vector<Coefficient> coefficients; ///< `width` for each form.
+
+  auto fields() { return std::tie(loops, nodes, width, coefficients); }
+};
+
 struct ModuleFacts {
   std::string source;
   std::uint64_t fingerprint = 0; ///< Of all the rest, and the same in whatever folder it is built.
@@ -253,10 +303,11 @@ struct ModuleFacts {
   std::vector<LineFacts> lines;
   std::vector<FunctionFacts> functions;
   std::vector<EventFacts> events;
+  std::vector<NestFacts> nests;
 
   auto fields() {
     return std::tie(source, fingerprint, files, objects, sites, units, obstacles, calls, loops,
-                    lines, functions, events);
+                    lines, functions, events, nests);
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/opportunities.h"
+#include "model/proofs.h"
 #include "model/task_findings.h"
 #include "model/terms.h"
 #include "model/thread_sharing.h"
@@ -96,6 +97,7 @@ struct LoopFinding {
   std::string function;
   Verdict verdict{};
   bool proved = false;
+  LoopProof proof; ///< Says why, if it is not.
   /// OpenMP accepts the loop as it is spelled; any other must first become a counted `for`.
   bool canonical = false;
   std::uint64_t invocations = 0;
@@ -124,6 +126,7 @@ struct RunSummary {
 
 struct Findings {
   std::vector<RunSummary> runs;
+  AccessCounts accesses;
   std::vector<LoopFinding> loops;     ///< Best opportunity first.
   std::vector<ThreadSharing> sharing; ///< By variable.
   std::uint64_t instructions = 0;     ///< Of all runs.

@@ -69,6 +69,7 @@ void joinLoops(LoopProfile& into, LoopProfile& from) {
   into.obstacles.merge(from.obstacles);
   into.lines.merge(from.lines);
   into.linesRun.merge(from.linesRun);
+  into.proof.add(from.proof);
 }
 
 } // namespace
@@ -83,6 +84,7 @@ ObservedDependence LoopProfile::overAllStorage(const ObservedDependence& part) c
 
 void Profile::add(const Profile& other) {
   instructions += other.instructions;
+  accesses.add(other.accesses);
   sourceHashes.insert(other.sourceHashes.begin(), other.sourceHashes.end());
   loops.insert(loops.end(), other.loops.begin(), other.loops.end());
   sharing.insert(other.sharing.begin(), other.sharing.end());

@@ -63,6 +63,7 @@ struct LoopProfile {
   std::set<Obstacle> obstacles;
   std::set<std::uint32_t> lines;
   std::set<std::uint32_t> linesRun;
+  LoopProof proof;
 
   /// One of `dependences`, joined with those that differ from it only in their storage.
   [[nodiscard]] ObservedDependence overAllStorage(const ObservedDependence& part) const;
@@ -70,6 +71,7 @@ struct LoopProfile {
 
 struct Profile {
   std::uint64_t instructions = 0;
+  AccessCounts accesses;
   std::map<std::string, std::uint64_t> sourceHashes;
   std::vector<LoopProfile> loops; ///< In the order of their places.
   std::set<ThreadSharing> sharing;

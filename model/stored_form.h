@@ -13,6 +13,7 @@ namespace dp {
 constexpr DependenceKind lastValue(DependenceKind /*any*/) { return DependenceKind::Waw; }
 constexpr Operator lastValue(Operator /*any*/) { return Operator::Max; }
 constexpr ObstacleKind lastValue(ObstacleKind /*any*/) { return ObstacleKind::TooFewIterations; }
+constexpr Hindrance lastValue(Hindrance /*any*/) { return Hindrance::Shape; }
 constexpr Role lastValue(Role /*any*/) { return Role::LastPrivate; }
 
 nlohmann::json storedForm(const Run& run);

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(parallel-analysis STATIC ${sources})
-target_link_libraries(parallel-analysis PUBLIC model TBB::tbb Boost::headers)
+target_link_libraries(parallel-analysis PUBLIC model TBB::tbb Boost::headers PkgConfig::isl)
 # Packing neighbouring scalars into vectors costs the hot loops more than it saves.
 target_compile_options(parallel-analysis PRIVATE -fno-semantic-interposition -fno-tree-slp-vectorize)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

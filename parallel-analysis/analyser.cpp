@@ -39,8 +39,8 @@ struct Work {
 class Analyser::Pipeline {
 public:
   Pipeline(unsigned jobs, bool everyIteration)
-      : everyIteration_(everyIteration), jobs_(jobs),
-        shards_(std::min(std::bit_floor(jobs), Batch::kMaxShards)) {
+      : jobs_(jobs), shards_(std::min(std::bit_floor(jobs), Batch::kMaxShards)) {
+    if (everyIteration) reader.askForEveryIteration();
     // No more threads than stages can be busy.
     for (unsigned i = 0; i < std::min(jobs, shards_ + 3) + 2; ++i) work_.emplace_back(shards_);
   }
@@ -87,9 +87,8 @@ private:
   }
 
   std::shared_ptr<StreamAnalysis> newStream() {
-    std::shared_ptr<StreamAnalysis> stream(
-        new StreamAnalysis{Decoder(program_, events_, control_, work_.size(), everyIteration_),
-                           RegisterFile(program_)});
+    std::shared_ptr<StreamAnalysis> stream(new StreamAnalysis{
+        Decoder(program_, events_, control_, work_.size()), RegisterFile(program_)});
     for (unsigned shard = 0; shard < shards_; ++shard)
       stream->shards.emplace_back(program_, shard, shards_);
     return stream;
@@ -126,11 +125,11 @@ private:
     shared_.join(stream->thread, work.process.space);
     if (work.process.threaded) SharedAccesses::consume(work.batch, stream->thread);
     if (!work.endsStream) return;
+    stream->decoder.handOver(data_);
     stream->registers.handOver(data_);
     for (Shard& shard : stream->shards) shard.handOver(data_);
   }
 
-  bool everyIteration_;
   unsigned jobs_;
   unsigned shards_;
   Program program_;

@@ -9,7 +9,7 @@ namespace dp {
 /// Profiles the instrumented programs that this process starts while the analyser exists.
 class Analyser {
 public:
-  /// With `everyIteration`, no iteration of a strided loop stands for another.
+  /// With `everyIteration`, proved loops write their events as others do.
   Analyser(unsigned jobs, bool everyIteration);
   ~Analyser();
 

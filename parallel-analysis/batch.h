@@ -65,6 +65,7 @@ struct Range {
   std::uint64_t bytes;
   AccessCode code;          ///< Of the access; for a birth, just its object.
   std::uint32_t stride = 0; ///< From one element to the next; 0 if all its bytes are touched.
+  bool quiet = false;       ///< It only leaves its stamp, as a proof has found its dependences.
 };
 
 /// A use or an assignment of a register. Times count from the start of the event.

@@ -20,9 +20,9 @@ const AccessCode kAnyWrite(RecordKind::Write, 0);
 } // namespace
 
 Decoder::Decoder(Program& program, EventTable& events, ControlObservations& seen,
-                 std::size_t batchesInFlight, bool everyIteration)
+                 std::size_t batchesInFlight)
     : program_(program), events_(events), seen_(seen), regions_(program, seen, batchesInFlight),
-      serial_(++seen.streams), everyIteration_(everyIteration) {}
+      serial_(++seen.streams) {}
 
 void Decoder::beginBatch(Batch& batch) {
   batch_ = &batch;
@@ -52,6 +52,7 @@ void Decoder::endBatch() {
 
 void Decoder::endStream() {
   if (pendingCall_ != nullptr) regions_.raise(pendingCall_->subject);
+  nests_.endStream();
   regions_.cutShort(now_);
 }
 
@@ -125,6 +126,7 @@ std::size_t Decoder::decode(std::span<const Word> words) {
   const Word* const end = next + words.size();
   Stamp now = now_;
   std::size_t steps = steps_;
+  std::uint64_t accesses = 0;
   while (next < end && steps < Batch::kSteps) {
     fetchAhead(next);
     Segment* segment = events_.find(*next);
@@ -133,10 +135,10 @@ std::size_t Decoder::decode(std::span<const Word> words) {
       break;
     }
     if (pendingCall_ != nullptr) settleCall(*segment);
-    if (segment->op.kind == StepKind::Repeat) [[unlikely]] {
+    if (segment->op.kind == StepKind::Nest) [[unlikely]] {
       now_ = now;
       steps_ = steps;
-      if (repeat(segment->op, next)) next += segment->words;
+      if (nests_.replay(segment->op, next)) next += segment->words;
       now = now_;
       steps = steps_;
       continue;
@@ -150,11 +152,13 @@ std::size_t Decoder::decode(std::span<const Word> words) {
       if (segment->words != 0) break;
     }
     steps += segment->steps;
+    accesses += segment->accessCount;
     now += segment->duration;
     next += segment->words;
   }
   now_ = now;
   steps_ = steps;
+  seen_.accesses.all += accesses;
   sawGarbage_ |= next > end;
   return std::min(next, end) - words.data();
 }
@@ -166,7 +170,9 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   switch (op.kind) {
   case ReadRange:
   case WriteRange: return addRange(RecordKind::Range, stamp, {word, words[op.extent], op.code});
+  case BeginNest: return nests_.begin(op);
   case Birth:
+    nests_.solutions.noteBirth(word, words[op.extent], op.subject);
     return addRange(RecordKind::Clear, now,
                     {word, words[op.extent], {RecordKind::Write, op.subject}});
   case Death: return addRange(RecordKind::Clear, now, {word, words[op.extent], kAnyWrite});
@@ -201,7 +207,7 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   case Read:
   case Write:
   case Iterate:
-  case Repeat: return;
+  case Nest: return;
   }
 }
 

@@ -3,16 +3,16 @@
 
 #include "model/channel.h"
 #include "parallel-analysis/event_table.h"
+#include "parallel-analysis/nest_replay.h"
 #include "parallel-analysis/recent_writes.h"
 #include "parallel-analysis/region_stack.h"
-#include "parallel-analysis/strides.h"
 
 namespace dp {
 
 class Decoder {
 public:
   Decoder(Program& program, EventTable& events, ControlObservations& seen,
-          std::size_t batchesInFlight, bool everyIteration);
+          std::size_t batchesInFlight);
 
   void beginBatch(Batch& batch);
   /// Decodes whole events until the batch is full, and returns how many words they took.
@@ -21,11 +21,14 @@ public:
   void endBatch();
   /// No more events will come. Must precede the last `endBatch`.
   void endStream();
+  void handOver(DataObservations& seen) { nests_.handOver(seen); }
 
   /// Some words were not events. Only a program that overwrites its own buffers can cause that.
   [[nodiscard]] bool sawGarbage() const { return sawGarbage_; }
 
 private:
+  friend class NestReplay;
+
   void execute(const Op& op, const channel::Word* words, Stamp now);
   void settleCall(const Segment& next);
   bool repeats(MemoryOp& op, std::uint64_t address, Stamp stamp);
@@ -35,11 +38,6 @@ private:
   /// As the two above, which are inlined into `decode`.
   void replay(Segment& segment, const channel::Word* words, Stamp now);
   void replayRegisters(const Segment& segment, Stamp now);
-  /// Returns false if the batch has filled before the event's end.
-  bool repeat(const Op& op, const channel::Word* words);
-  void addIteration(Segment& body, const Strides& strides, std::uint64_t number);
-  void addSteadyIterations(Segment& body, const Strides& strides, std::uint64_t first,
-                           std::uint64_t count);
   void addRange(RecordKind kind, Stamp stamp, Range range);
   void endLoop(Stamp now, bool byItsCondition);
   void allocate(Stamp now, std::uint64_t address, std::uint64_t bytes);
@@ -65,10 +63,9 @@ private:
   const Op* pendingCall_ = nullptr;
   SiteId callSite_ = 0;
   std::unordered_map<std::uint64_t, std::uint64_t> blockSizes_;
-  bool everyIteration_;
-  std::uint64_t repeated_ = 0; ///< How far a strided event has got, if it spans batches.
   bool sawGarbage_ = false;
   RecentWrites writes_;
+  NestReplay nests_{*this};
 };
 
 } // namespace dp

@@ -108,6 +108,9 @@ Segment* EventTable::compile(std::uint64_t id) {
   std::ranges::for_each(segments, finish);
   Segment& last = segments.back();
   last.words = facts.words;
+  last.accessCount = std::ranges::count_if(facts.steps, [](const Step& step) {
+    return step.kind <= StepKind::WriteRange && step.slot != kFrameSlot;
+  });
   last.duration = stampAt(facts.instructions);
   // Counted so as to bound the records, of which some steps make several.
   for (const Step& step : facts.steps)
@@ -155,7 +158,8 @@ Op EventTable::link(const Step& step, LinkedModule& module) {
   case Resume: op.subject += module.firstFunction; break;
   case Obstacle:
   case ReadErrno: op.subject += module.firstObstacle; break;
-  case Repeat: op.symbol = module.firstEvent + step.subject; break;
+  case BeginNest:
+  case Nest: op.symbol = module.firstEvent; break;
   case Death:
   case Allocate:
   case Leave:

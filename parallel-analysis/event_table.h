@@ -38,7 +38,7 @@ struct Op {
   std::uint8_t extent = 0;
   std::uint32_t subject = 0; ///< For a call or a free, the obstacle.
   AccessCode code;
-  std::uint64_t symbol = 0; ///< A callee's; for a Repeat, the id of its event.
+  std::uint64_t symbol = 0; ///< A callee's; for a nest, the id of its module's first event.
 };
 
 /// One Op, and the accesses up to the next. An event is an array of these.
@@ -50,6 +50,7 @@ struct Segment {
   /// These are the whole event's, and are set in its last segment only.
   std::uint32_t words = 0;
   std::uint32_t steps = 0;
+  std::uint32_t accessCount = 0; ///< Of memory, as the program makes them.
   Stamp duration = 0;
   std::vector<RegisterOp> registers;
 };

@@ -32,15 +32,18 @@ bool canBePrivate(const NamedStorage& storage, const Edges& edges) {
 class LoopJudge {
 public:
   LoopJudge(const LoopProfile& loop, std::uint64_t programInstructions)
-      : loop_(loop), finding_{.where = loop.where,
-                              .lastLine = loop.lastLine,
-                              .function = loop.function,
-                              .canonical = loop.canonical,
-                              .invocations = loop.invocations,
-                              .iterations = loop.iterations,
-                              .instructions = loop.instructions,
-                              .coverage = share(loop.instructions, programInstructions),
-                              .obstacles = {loop.obstacles.begin(), loop.obstacles.end()}} {}
+      : loop_(loop),
+        finding_{.where = loop.where,
+                 .lastLine = loop.lastLine,
+                 .function = loop.function,
+                 .proved = loop.iterations > 0 && loop.proof.iterations == loop.iterations,
+                 .proof = loop.proof,
+                 .canonical = loop.canonical,
+                 .invocations = loop.invocations,
+                 .iterations = loop.iterations,
+                 .instructions = loop.instructions,
+                 .coverage = share(loop.instructions, programInstructions),
+                 .obstacles = {loop.obstacles.begin(), loop.obstacles.end()}} {}
 
   LoopFinding judge(const CuGraph& units) {
     for (const ScalarFacts& scalar : loop_.scalars) addScalar(scalar);

@@ -45,6 +45,7 @@ private:
 struct LoopCounts {
   std::uint64_t invocations = 0;
   std::uint64_t iterations = 0;
+  std::uint64_t provedIterations = 0;
   std::uint64_t longestInvocation = 0;
   std::uint64_t instructions = 0;
   bool leftEarly = false;
@@ -55,6 +56,7 @@ struct LoopCounts {
 struct ControlObservations {
   std::uint64_t streams = 0;
   std::uint64_t instructions = 0;
+  AccessCounts accesses;
   std::vector<LoopCounts> loops;
   /// Loop, obstacle, and the site that library code had borrowed.
   std::set<std::tuple<LoopId, Index, SiteId>> obstacles;

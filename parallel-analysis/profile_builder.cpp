@@ -23,7 +23,7 @@ bool encloses(const LinkedModule& module, Index outer, Index inner) {
 std::set<std::string_view> filesNamedBy(const Profile& profile) {
   std::set<std::string_view> files;
   for (const LoopProfile& loop : profile.loops) {
-    files.insert(loop.where.file);
+    files.insert({loop.where.file, loop.proof.where.file});
     for (const Obstacle& obstacle : loop.obstacles) files.insert(obstacle.where.file);
     for (const ObservedDependence& dependence : loop.dependences) {
       files.insert({dependence.source.file, dependence.sink.file});
@@ -81,7 +81,9 @@ public:
       if (control_.loops[loop].invocations > 0) loops_.emplace(loop, describe(loop));
     addObstacles();
     addDependences();
-    Profile profile{.instructions = control_.instructions, .sharing = data_.sharing};
+    Profile profile{.instructions = control_.instructions,
+                    .accesses = control_.accesses,
+                    .sharing = data_.sharing};
     for (const LinkedModule& module : program_.modules) addLines(module, events);
     for (auto& [id, loop] : loops_) profile.loops.push_back(std::move(loop));
     profile.normalise();
@@ -107,6 +109,11 @@ private:
                         .longestInvocation = counts.longestInvocation,
                         .instructions = counts.instructions,
                         .scalars = {loop->scalars.begin(), loop->scalars.end()}};
+    profile.proof.iterations = counts.provedIterations;
+    if (const auto& [kind, subject, place] = loop->hindrance;
+        counts.provedIterations < counts.iterations)
+      profile.proof.add(
+          {0, kind, subject, place.file == kNone ? profile.where : loop.module->locate(place)});
     for (const ObstacleFacts& obstacle : loop->obstacles)
       profile.obstacles.insert(
           {obstacle.kind, obstacle.subject, loop.module->locate(obstacle.place)});

@@ -14,6 +14,8 @@
 
 namespace dp {
 
+class PageRuns;
+
 /// Points to a cell, or to a plane's first, or to nothing. It also shows, for no extra load,
 /// whether the cell exists and what its page's flags are.
 class CellRef {
@@ -66,6 +68,7 @@ struct Page {
   ObjectId* owners;
   std::uint32_t ownerMask;
   ObjectId owner;
+  PageRuns* runs; ///< If set, these hold its history, and it has no cells.
 
   [[nodiscard]] bool hasCells() const { return planes[0].exists(); }
   void set(std::uintptr_t flag, bool on) {

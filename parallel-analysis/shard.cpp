@@ -65,6 +65,8 @@ template <bool Named>
   access<true>(found, record, object);
 }
 
+void Shard::accessRun(CellRef run, const Record& record) { accessNamed(run, record); }
+
 void Shard::accessCells(Page& page, Record record, std::uint64_t end) {
   const std::uint64_t begin = record.address;
   Stamp neighbour = 0;
@@ -84,6 +86,7 @@ void Shard::accessCells(Page& page, Record record, std::uint64_t end) {
 void Shard::accessElement(const Record& record) {
   Page& page = shadow_.pageOf(record.address);
   const unsigned bytes = spanOf(record.stamp);
+  if (!page.hasCells() && accessRuns(page, record, record.address + bytes, bytes, false)) return;
   CellRef found = page.planes[record.address % 8].at(record.address);
   if (!found.exists() || !fits(found.cell(), record))
     found = shadow_.narrowTo(page, record.address, bytes);

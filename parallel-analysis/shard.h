@@ -2,6 +2,7 @@
 #pragma once
 
 #include "parallel-analysis/cell_rules.h"
+#include "parallel-analysis/page_runs.h"
 #include "parallel-analysis/shadow_memory.h"
 
 namespace dp {
@@ -44,6 +45,13 @@ private:
   bool consumeRange(const Record& record);
   void accessElement(const Record& record);
   void sweep(Record record, const Range& range);
+  void accessRun(CellRef run, const Record& record);
+  void leaveQuietly(Cell& cell, const Record& record);
+  /// For a page without cells. Returns false if it is to have them, and the access is still to do.
+  bool accessRuns(Page& page, Record record, std::uint64_t end, unsigned element, bool quiet);
+  void clearRuns(Page& page, std::uint64_t begin, std::uint64_t end);
+  void turnRunsIntoCells(Page& page, std::uint64_t start);
+  std::vector<PageRuns::Run> takeRuns(Page& page);
   void accessCells(Page& page, Record record, std::uint64_t end);
 
   unsigned index_;
@@ -52,6 +60,8 @@ private:
   CellRules rules_;
   ShadowMemory shadow_;
   std::vector<Page*> writtenPages_;
+  std::deque<PageRuns> runs_;
+  std::vector<PageRuns*> spareRuns_;
   /// The latest of the batch's lasting invocations to have begun, and when it and the next do.
   const Invocation* const* lasting_ = nullptr;
   Stamp lastingStart_ = 0;

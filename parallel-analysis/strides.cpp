@@ -1,50 +1,48 @@
 #include "parallel-analysis/strides.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace dp {
 namespace {
 
-/// Past this, finding a sweep's pages would cost more than its accesses.
-constexpr std::int64_t kMaxStride = 16 * kPageBytes;
-
-} // namespace
-
-Range Strides::rangeOf(const MemoryOp& op, std::uint64_t first, std::uint64_t iterations) const {
-  const std::int64_t stride = strideOf(op);
-  const auto step = static_cast<std::uint32_t>(std::abs(stride));
-  return {wordAt(op.slot, stride < 0 ? first + iterations - 1 : first) + op.offset,
-          step * (iterations - 1) + spanOf(op.delta), op.code, step};
-}
-
-bool Strides::meetAcrossIterations(const MemoryOp& a, const MemoryOp& b) const {
-  // What follows the last back edge is one more iteration, or the start of one.
-  const Range x = rangeOf(a, 0, count() + 1);
-  const Range y = rangeOf(b, 0, count() + 1);
+bool meetAcrossIterations(const StridedAccess& a, const StridedAccess& b,
+                          std::uint64_t iterations) {
+  const Range x = a.rangeOf(0, iterations);
+  const Range y = b.rangeOf(0, iterations);
   if (x.address + x.bytes <= y.address || y.address + y.bytes <= x.address) return false;
-  if (strideOf(a) != strideOf(b)) return true;
+  if (a.stride != b.stride) return true;
   if (x.stride == 0) return false;
 
   // Where b's bytes lie after a's, and after those of a's next element.
   const auto distance = static_cast<std::int64_t>(y.address - x.address);
   const std::int64_t stride = x.stride;
   const std::int64_t past = (distance % stride + stride) % stride;
-  return (past < spanOf(a.delta) && distance != past) ||
-         (stride - past < spanOf(b.delta) && distance != past - stride);
+  return (past < spanOf(a.op->delta) && distance != past) ||
+         (stride - past < spanOf(b.op->delta) && distance != past - stride);
 }
 
-bool Strides::isSteady(std::span<const MemoryOp> accesses) const {
-  const auto isRegular = [&](const MemoryOp& op) {
-    const std::int64_t stride = strideOf(op);
-    const std::uint64_t first = wordAt(op.slot, 0) + op.offset;
-    return stride == 0 || (stride >= -kMaxStride && stride <= kMaxStride &&
-                           ((first | (first + stride)) & op.strayBits()) == 0);
-  };
+bool isRegular(const StridedAccess& access) {
+  const auto& [op, address, stride] = access;
+  return stride == 0 || (stride >= -kMaxStride && stride <= kMaxStride &&
+                         ((address | (address + stride)) & op->strayBits()) == 0);
+}
+
+} // namespace
+
+Range StridedAccess::rangeOf(std::uint64_t first, std::uint64_t iterations) const {
+  const auto step = static_cast<std::uint32_t>(std::abs(stride));
+  return {address + stride * (stride < 0 ? first + iterations - 1 : first),
+          step * (iterations - 1) + spanOf(op->delta), op->code, step};
+}
+
+bool isSteady(std::span<const StridedAccess> accesses, std::uint64_t iterations) {
   return std::ranges::all_of(accesses, isRegular) &&
-         std::ranges::none_of(accesses, [&](const MemoryOp& a) {
-           return a.code.kind() != RecordKind::Read &&
-                  std::ranges::any_of(
-                      accesses, [&](const MemoryOp& b) { return meetAcrossIterations(a, b); });
+         std::ranges::none_of(accesses, [&](const StridedAccess& a) {
+           return a.op->code.kind() != RecordKind::Read &&
+                  std::ranges::any_of(accesses, [&](const StridedAccess& b) {
+                    return meetAcrossIterations(a, b, iterations);
+                  });
          });
 }
 

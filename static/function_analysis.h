@@ -4,6 +4,7 @@
 #include "static/registers.h"
 #include "static/source_loops.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
 
 namespace dp {
@@ -49,6 +50,8 @@ struct FunctionAnalysis {
   llvm::DenseMap<const llvm::Instruction*, AccessRole> roles;
   llvm::DenseMap<const llvm::Instruction*, TrackedAccess> tracked;
   llvm::DenseMap<const llvm::Instruction*, Index> units;
+  /// The clones of proved nests, and their guards.
+  llvm::DenseSet<const llvm::BasicBlock*> unprofiled;
 };
 
 } // namespace dp

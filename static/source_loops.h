@@ -50,6 +50,8 @@ public:
   [[nodiscard]] bool contains(const SourceLoop& loop, const llvm::BasicBlock* block) const {
     return loop.encloses(innermost(block));
   }
+  /// Makes a new block part of the loop, for `innermost` alone.
+  void adopt(const llvm::BasicBlock* block, const SourceLoop* loop) { innermost_[block] = loop; }
 
   llvm::DominatorTree dominators;
   llvm::LoopInfo naturalLoops;

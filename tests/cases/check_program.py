@@ -17,8 +17,12 @@ PROGRAM = Path(sys.argv[1])
 FLAGS = sys.argv[2:]
 
 
+# The fields that say whether a loop was proved.
+PROOF_FIELDS = dict.fromkeys(("proved", "proof", "evidence", "reason", "caveats", "accesses"))
+
+
 def without_proofs(report: Json) -> Json:
-    return {**report, "loops": [{**loop, "proved": None} for loop in report["loops"]]}
+    return report | PROOF_FIELDS | {"loops": [loop | PROOF_FIELDS for loop in report["loops"]]}
 
 
 class AnnotatedProgram(ToolTest):
@@ -53,6 +57,8 @@ class AnnotatedProgram(ToolTest):
             self.assertEqual(self.checked_report("--jobs", jobs), first, f"--jobs {jobs} and 1")
         unproved = self.checked_report("--no-static", ignored=frozenset({"proved"}))
         self.assertEqual(without_proofs(unproved), without_proofs(first), "--no-static and not")
+        self.env["DP_HYBRID_SOLVE_ALL"] = "1"
+        self.assertEqual(self.checked_report("--jobs", "2"), first, "solved and gone through")
 
 
 if __name__ == "__main__":

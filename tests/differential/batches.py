@@ -16,6 +16,7 @@ from language.printer import PRELUDE
 SOURCE_NAME = "batch.c"
 COMMON_FLAGS = ("-w", "-fno-strict-aliasing")
 TIMEOUT_SECONDS = 300
+SOLVE_ALL = "DP_HYBRID_SOLVE_ALL"
 
 
 class CommandFailed(Exception):
@@ -23,11 +24,21 @@ class CommandFailed(Exception):
 
 
 @dataclass(frozen=True)
+class Run:
+    flags: list[str]
+    solves_all: bool = False  # Even the smallest nests go to the solver.
+
+    @property
+    def label(self) -> str:
+        return shlex.join([f"{SOLVE_ALL}=1"] * self.solves_all + self.flags)
+
+
+@dataclass(frozen=True)
 class Batch:
     seeds: range
     tool: str | None  # Without one, only the checksums are checked.
     compiler: list[str]
-    runs: list[list[str]]  # The flags of each `dp-hybrid run`.
+    runs: list[Run]
     keep: Path | None
 
 
@@ -152,7 +163,7 @@ def _observe(batch: Batch, cases: list[Case]) -> list[list[_Observation]]:
         try:
             _call([*batch.compiler, *COMMON_FLAGS, SOURCE_NAME, "-o", "batch"], folder)
             if batch.tool:
-                return [_profile(batch.tool, flags, folder, cases) for flags in batch.runs]
+                return [_profile(batch.tool, run, folder, cases) for run in batch.runs]
             checksums = _checksums(["./batch"], folder, len(cases))
             return [[_Observation("native", checksum) for checksum in checksums]]
         finally:
@@ -161,10 +172,11 @@ def _observe(batch: Batch, cases: list[Case]) -> list[list[_Observation]]:
                 shutil.copytree(folder, kept, dirs_exist_ok=True)
 
 
-def _profile(tool: str, flags: list[str], folder: Path, cases: list[Case]) -> list[_Observation]:
+def _profile(tool: str, run: Run, folder: Path, cases: list[Case]) -> list[_Observation]:
     # Runs add up, so each starts without the results of the one before.
     shutil.rmtree(folder / ".dp-hybrid", ignore_errors=True)
-    checksums = _checksums([tool, "run", *flags, "--", "./batch"], folder, len(cases))
+    setting = ["env", f"{SOLVE_ALL}=1"] * run.solves_all
+    checksums = _checksums([*setting, tool, "run", *run.flags, "--", "./batch"], folder, len(cases))
     report = json.loads(_call([tool, "report", "--format", "json"], folder))
     if not all(run["complete"] for run in report["runs"]):
         raise CommandFailed("the report calls the run incomplete")
@@ -176,7 +188,7 @@ def _profile(tool: str, flags: list[str], folder: Path, cases: list[Case]) -> li
             for loop in report["loops"]
             if 0 < loop["line"] - shift - len(PRELUDE) <= len(case.listing)
         ]
-        observations.append(_Observation(shlex.join(flags), checksum, loops))
+        observations.append(_Observation(run.label, checksum, loops))
         shift += len(case.listing)
     return observations
 

@@ -61,7 +61,7 @@ def _plain_fields(loop: dict) -> dict:
 
 def _essence(loop: dict) -> dict:
     frequencies = {name_of(_key(entry)): entry["frequency"] for entry in loop["dependences"]}
-    return _plain_fields(loop) | frequencies
+    return _plain_fields(loop) | frequencies | {"coverage": loop["coverage"]}
 
 
 def _show(value: object) -> object:

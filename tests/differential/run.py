@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from batches import Batch, Tally, check_batch
+from batches import Batch, Run, Tally, check_batch
 from cases import make_case
 from comparison import describe_expected, name_of
 from oracle.verdicts import VERDICTS
@@ -29,7 +29,9 @@ def parse_options() -> argparse.Namespace:
     mode.add_argument("--show", action="store_true", help="print the programs and their findings")
     parser.add_argument("--seed", type=int, default=1, help="of the first program")
     parser.add_argument("--count", type=int, default=300, help="of programs")
-    parser.add_argument("--both", action="store_true", help="also run with --no-static")
+    parser.add_argument(
+        "--both", action="store_true", help="also with --no-static, and solving all"
+    )
     parser.add_argument("--run-flags", default="", help="for example --run-flags='--jobs 2'")
     parser.add_argument("--cflags", help="by default, batches alternate between -O2 and -O0")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="save batches and failed programs")
@@ -54,11 +56,12 @@ def plan_batches(options: argparse.Namespace, seeds: range) -> Iterator[Batch]:
         flags = shlex.split(options.run_flags)
         if not any(flag.startswith("--jobs") for flag in flags):
             flags += ["--jobs", JOB_COUNTS[number % len(JOB_COUNTS)]]
+        others = [Run([*flags, "--no-static"]), Run(flags, solves_all=True)]
         yield Batch(
             range(first, min(first + options.batch_size, seeds.stop)),
             tool,
             compiler + shlex.split(options.cflags or level),
-            [flags, [*flags, "--no-static"]] if options.both else [flags],
+            [Run(flags), *others * options.both],
             options.keep,
         )
 

@@ -1,0 +1,334 @@
+// Each part restates a rule of the shards for whole sets of iterations: cell_rules.h for the
+// dependences, update_purity.h for reductions and clause_evidence.h for the clauses.
+#include "parallel-analysis/nest_solver.h"
+
+#include "parallel-analysis/clause_evidence.h"
+#include "parallel-analysis/nest_flows.h"
+#include "parallel-analysis/point_sets.h"
+
+#include <algorithm>
+
+namespace dp {
+namespace {
+
+using Dependences = std::vector<NestDependence>;
+
+isl::set firstCoordinates(const isl::set& set, std::size_t count) {
+  return isl::manage(isl_set_project_out(set.copy(), isl_dim_set, count, set.tuple_dim() - count));
+}
+
+void addTo(isl::set& all, const isl::set& more) { all = all.is_null() ? more : all.unite(more); }
+
+/// The access's iterations whose last write lies outside their invocation of its loop at `depth`.
+isl::set unwrittenIn(const NestAccess& access, std::size_t depth, const Dependences& dependences) {
+  isl::set rest = access.iterations;
+  for (const NestDependence& each : dependences)
+    if (each.sink == &access && each.kind != DependenceKind::War && each.enclosing >= depth)
+      rest = rest.subtract(each.pairs.range()).coalesce();
+  return rest;
+}
+
+/// The access's iterations that no write follows.
+isl::set neverOverwritten(const NestAccess& access, const Dependences& dependences) {
+  isl::set rest = access.iterations;
+  for (const NestDependence& each : dependences)
+    if (each.source == &access && each.kind != DependenceKind::Raw)
+      rest = rest.subtract(each.pairs.domain()).coalesce();
+  return rest;
+}
+
+class NestSolver {
+public:
+  NestSolver(isl::ctx isl, const NestInstance& nest, const SolverContext& context)
+      : nest_(nest), context_(context), program_(context.program), domains_(isl, nest) {}
+
+  std::optional<NestSolution> solve() {
+    countLoops();
+    const std::optional<std::vector<NestAccess>> accesses = countNodes();
+    if (!accesses) return std::nullopt;
+    for (const NestArray& array : arraysOf(*accesses, domains_)) {
+      owner_ = solution_.owners[array.lowest] = context_.ownerOf(array.lowest);
+      const Dependences dependences = dependencesIn(array);
+      for (const NestDependence& dependence : dependences) {
+        // The run must show which loop writes its bound.
+        if (dependence.sink->code.readsBound()) return std::nullopt;
+        if (dependence.carried) addLink(dependence, dependences);
+        checkPurity(dependence);
+        if (dependence.kind == DependenceKind::Raw) noteReadAfterLoops(dependence);
+      }
+      for (const NestAccess& access : array.accesses) noteAccess(access, dependences);
+      addFirstAccesses(array, dependences);
+      addLastAccesses(array, dependences);
+    }
+    for (const auto& [dependence, iterations] : hit_)
+      solution_.hits[dependence] = countPoints(iterations);
+    writeActs();
+    // The first WAR to happen is the one that is reported.
+    std::ranges::stable_sort(links_, {}, &TimedLink::time);
+    for (Stamp time = context_.now; TimedLink & each : links_) {
+      if (!each.time.empty()) each.link.witnessed = time++;
+      context_.seen.links.push_back(each.link);
+    }
+    return std::move(solution_);
+  }
+
+private:
+  /// The loops that a mock iteration lies in, from the root, and whether it is in each one's final.
+  using MockPath = std::vector<std::pair<Index, bool>>;
+
+  struct TimedLink {
+    Link link;
+    std::vector<std::int64_t> time; ///< For a WAR, orders it by its sink and then by its source.
+  };
+
+  void countLoops() {
+    solution_.loops.resize(nest_.facts->loops.size());
+    for (Index loop = 0; loop < solution_.loops.size(); ++loop) {
+      if (domains_.invocations(loop).is_null()) continue;
+      const isl::set iterations = domains_.iterations(loop);
+      LoopCounts& counts = solution_.loops[loop];
+      counts.invocations = countPoints(domains_.invocations(loop));
+      counts.iterations = countPoints(iterations);
+      if (counts.iterations > 0)
+        counts.longestInvocation =
+            integerOf(iterations.dim_max_val(static_cast<int>(iterations.tuple_dim()) - 1)) + 1;
+    }
+  }
+
+  /// Returns the accesses that happen, unless some are to registers.
+  std::optional<std::vector<NestAccess>> countNodes() {
+    std::vector<NestAccess> accesses;
+    for (Index index = 0; index < nest_.facts->nodes.size(); ++index) {
+      const NestNode& node = nest_.facts->nodes[index];
+      const isl::set& iterations = domains_.ofNode(index);
+      if (solution_.runs.emplace_back(iterations.is_null() ? 0 : countPoints(iterations)) == 0)
+        continue;
+      const Segment& segment = *context_.events.find(nest_.module->firstEvent + node.event);
+      if (!segment.registers.empty()) return std::nullopt;
+      for (const MemoryOp& op : segment.accesses) {
+        Form address = nest_.forms[node.addresses[op.slot - 1]];
+        address[0] += op.offset;
+        for (const RecordKind kind : {RecordKind::Read, RecordKind::Write})
+          if (op.code.kind() == kind || op.code.kind() == RecordKind::Modify)
+            accesses.push_back({index, nest_.pathTo(node.position.loop),
+                                op.delta & (kSiteMask | kSpanMask), op.code.as(kind), address,
+                                iterations});
+      }
+    }
+    return accesses;
+  }
+
+  [[nodiscard]] ObjectId objectOf(const NestAccess& access) const {
+    return access.code.subject() != 0 ? access.code.subject() : owner_;
+  }
+  [[nodiscard]] CandidateId candidateIn(Index loop, const NestAccess& access) const {
+    return program_.loops[nest_.idOf(loop)].candidateFor(objectOf(access));
+  }
+
+  /// Appends to `time` what orders the access's one iteration, and returns its counter at `depth`.
+  std::int64_t addTime(const NestAccess& access, const isl::set& iteration, std::size_t depth,
+                       std::vector<std::int64_t>& time) const {
+    const isl::multi_val counters = iteration.sample_point().multi_val();
+    for (std::size_t i = 0; i < access.loops.size(); ++i) {
+      time.push_back(integerOf(counters.at(static_cast<int>(i))));
+      time.push_back(i + 1 < access.loops.size() ? nest_.loop(access.loops[i + 1]).header
+                                                 : access.node);
+    }
+    return integerOf(counters.at(static_cast<int>(depth - 1)));
+  }
+
+  void addLink(const NestDependence& dependence, const Dependences& all) {
+    const auto& [kind, source, sink, depth, carried, pairs] = dependence;
+    TimedLink& added = links_.emplace_back();
+    Link& link = added.link = {program_.dependenceId(kind, nest_.idOf(dependence.loop()),
+                                                     siteOf(source->site), siteOf(sink->site),
+                                                     objectOf(*sink)),
+                               siteOf(source->site), siteOf(sink->site)};
+    const isl::set sinks = pairs.range();
+    addTo(hit_[link.dependence], firstCoordinates(sinks, depth));
+    const auto limited = [](std::int64_t distance) {
+      return static_cast<std::uint32_t>(std::min<std::int64_t>(distance, kExactDistance + 1));
+    };
+    if (kind == DependenceKind::War) {
+      const isl::set first = sinks.lexmin();
+      const std::int64_t later = addTime(*sink, first, depth, added.time);
+      const std::int64_t earlier =
+          addTime(*source, pairs.intersect_range(first).domain().lexmin(), depth, added.time);
+      link.minDistance = link.maxDistance = limited(later - earlier);
+      link.overwritesInput =
+          objectOf(*sink) != 0 && !sinks.is_disjoint(unwrittenIn(*sink, depth, all));
+      return;
+    }
+    const isl::set both = pairs.wrap();
+    const isl::multi_aff counters = both.space().identity_multi_aff_on_domain();
+    const isl::aff distance = counters.at(static_cast<int>(source->loops.size() + depth - 1))
+                                  .sub(counters.at(static_cast<int>(depth - 1)));
+    link.minDistance = limited(integerOf(both.min_val(distance)));
+    link.maxDistance = limited(integerOf(both.max_val(distance)));
+  }
+
+  void checkPurity(const NestDependence& dependence) {
+    const SiteId source = siteOf(dependence.source->site);
+    const SiteId sink = siteOf(dependence.sink->site);
+    if (program_.updateClass(source) == program_.updateClass(sink)) {
+      if (source != sink && program_.updateClass(sink) != 0)
+        context_.seen.relatedUpdates.insert(pairOf(source, sink));
+      return;
+    }
+    for (const SiteId site : {source, sink}) {
+      if (program_.updateClass(site) == 0) continue;
+      solution_.impureUpdates.insert(site);
+      for (const Index loop : std::span(dependence.sink->loops).first(dependence.enclosing))
+        context_.seen.impureUpdates.insert(pairOf(nest_.idOf(loop), site));
+    }
+  }
+
+  /// The shards remember only so many invocations, and take older ones for early iterations.
+  [[nodiscard]] isl::set finalPart(const isl::set& writes, Index loop, bool readLate) const {
+    isl::set part = domains_.inFinalIteration(writes, loop);
+    if (!readLate || solution_.loops[loop].invocations <= ClauseEvidence::kRememberedInvocations)
+      return part;
+    const isl::set last = domains_.invocations(loop).lexmax();
+    return part.intersect(isl::manage(
+        isl_set_add_dims(last.copy(), isl_dim_set, part.tuple_dim() - last.tuple_dim())));
+  }
+
+  void noteReadAfterLoops(const NestDependence& flow) {
+    for (const Index loop : std::span(flow.source->loops).subspan(flow.enclosing)) {
+      const CandidateId candidate = candidateIn(loop, *flow.sink);
+      if (candidate == kNone) continue;
+      const isl::set writes = flow.pairs.domain();
+      program_.addEvidence(candidate, writes.is_subset(finalPart(writes, loop, false))
+                                          ? kFinalValueRead
+                                          : kEarlierValueRead);
+    }
+  }
+
+  void noteAccess(const NestAccess& access, const Dependences& dependences) {
+    for (std::size_t depth = 1; depth <= access.loops.size(); ++depth) {
+      const CandidateId candidate = candidateIn(access.loops[depth - 1], access);
+      if (candidate == kNone) continue;
+      if (access.code.subject() == 0) program_.addEvidence(candidate, kThroughPointer);
+      if (!access.writes() && !unwrittenIn(access, depth, dependences).is_empty())
+        program_.addEvidence(candidate, kReadsInput);
+    }
+  }
+
+  static void addActs(std::vector<Act>& acts, const NestArray& array, const NestAccess& access,
+                      const isl::set& cells, bool quiet) {
+    const unsigned bytes = spanOf(access.site);
+    for (const auto& [address, count, stride] : rowsOf(cells, array.origin, array.weights))
+      acts.push_back({.kind = Act::Kind::Access,
+                      .site = access.site,
+                      .range = {address, (count - 1) * stride + bytes, access.code,
+                                static_cast<std::uint32_t>(count > 1 ? stride : bytes), quiet}});
+  }
+
+  void addFirstAccesses(const NestArray& array, const Dependences& dependences) {
+    for (const bool writes : {false, true}) {
+      std::map<Stamp, std::pair<const NestAccess*, isl::set>> bySite;
+      for (const NestAccess& access : array.accesses) {
+        if (access.writes() != writes) continue;
+        auto& [example, cells] = bySite[access.site];
+        example = &access;
+        addTo(cells, unwrittenIn(access, 1, dependences).apply(access.cells));
+      }
+      for (const auto& [site, touched] : bySite)
+        addActs(first_, array, *touched.first, touched.second, false);
+    }
+  }
+
+  void addLastAccesses(const NestArray& array, const Dependences& dependences) {
+    isl::set unread;
+    for (const NestAccess& access : array.accesses) {
+      if (!access.writes()) continue;
+      addLastWrites(array, access, neverOverwritten(access, dependences), {});
+      addTo(unread, access.cells.range());
+    }
+    for (const NestAccess& access : array.accesses) {
+      if (access.writes() || unread.is_null()) continue;
+      const isl::set cells = neverOverwritten(access, dependences).apply(access.cells);
+      addActs(lastReads_, array, access, cells.intersect(unread), true);
+      unread = unread.subtract(cells).coalesce();
+    }
+  }
+
+  /// Splits them by final iterations, for each loop whose clauses could name their object.
+  void addLastWrites(const NestArray& array, const NestAccess& access, const isl::set& writes,
+                     MockPath path) {
+    if (writes.is_empty()) return;
+    const auto inner = std::span(access.loops).subspan(path.size());
+    const auto names = [&](Index loop) { return candidateIn(loop, access) != kNone; };
+    if (!path.empty() && std::ranges::none_of(inner, names))
+      return addActs(lastWrites_[path], array, access, writes.apply(access.cells), true);
+    const isl::set late = names(inner.front()) ? finalPart(writes, inner.front(), true) : writes;
+    path.emplace_back(inner.front(), false);
+    addLastWrites(array, access, writes.subtract(late), path);
+    path.back().second = true;
+    addLastWrites(array, access, late, path);
+  }
+
+  void writeActs() {
+    std::vector<Act>& acts = solution_.acts;
+    mock(nest_.root, {}, true);
+    first_.push_back({Act::Kind::Wait});
+    acts.insert(acts.begin() + 1, first_.begin(), first_.end());
+    acts.insert(acts.end() - 1, lastReads_.begin(), lastReads_.end());
+    solution_.ticks =
+        std::ranges::count_if(acts, [](const Act& act) { return act.kind <= Act::Kind::End; }) - 1;
+  }
+
+  [[nodiscard]] bool hasLastWrites(const MockPath& path) const {
+    const auto next = lastWrites_.lower_bound(path);
+    return next != lastWrites_.end() && std::ranges::mismatch(path, next->first).in1 == path.end();
+  }
+
+  /// Every loop that ran is `due` once, since its end may matter even if it wrote nothing.
+  void mock(Index loop, MockPath path, bool due) {
+    std::vector<Act>& acts = solution_.acts;
+    const Act iterate{Act::Kind::Iterate, nest_.idOf(loop)};
+    path.emplace_back(loop, true);
+    const bool writesLate = hasLastWrites(path);
+    path.back().second = false;
+    const bool writesEarly = hasLastWrites(path);
+    if (!writesEarly && !writesLate && !(due && solution_.loops[loop].invocations > 0)) return;
+    for (const bool isFinal : {false, true}) {
+      if (!isFinal && !writesEarly) continue;
+      path.back().second = isFinal;
+      acts.push_back(iterate);
+      if (const auto found = lastWrites_.find(path); found != lastWrites_.end())
+        acts.insert(acts.end(), found->second.begin(), found->second.end());
+      for (Index inner = loop + 1; inner < solution_.loops.size(); ++inner)
+        if (nest_.loop(inner).position.loop == loop) mock(inner, path, due && isFinal);
+    }
+    if (nest_.testsFirst(loop)) acts.push_back(iterate);
+    acts.push_back({Act::Kind::End, nest_.idOf(loop)});
+  }
+
+  const NestInstance& nest_;
+  const SolverContext& context_;
+  Program& program_;
+  NestDomains domains_;
+  NestSolution solution_;
+  ObjectId owner_ = 0; ///< Of the array at hand.
+  std::vector<TimedLink> links_;
+  std::map<DependenceId, isl::set> hit_;
+  std::vector<Act> first_;
+  std::map<MockPath, std::vector<Act>> lastWrites_;
+  std::vector<Act> lastReads_;
+};
+
+} // namespace
+
+std::optional<NestSolution> solveNest(const NestInstance& nest, const SolverContext& context) {
+  const std::unique_ptr<isl_ctx, decltype(&isl_ctx_free)> isl(isl_ctx_alloc(), isl_ctx_free);
+  isl_options_set_on_error(isl.get(), ISL_ON_ERROR_CONTINUE);
+  isl_ctx_set_max_operations(isl.get(), context.budget);
+  try {
+    return NestSolver(isl.get(), nest, context).solve();
+  } catch (const isl::exception&) {
+    return std::nullopt;
+  }
+}
+
+} // namespace dp
