@@ -3,6 +3,7 @@
 
 #include "parallel-analysis/channel_reader.h"
 #include "parallel-analysis/decoder.h"
+#include "parallel-analysis/passed_addresses.h"
 #include "parallel-analysis/profile_builder.h"
 #include "parallel-analysis/register_file.h"
 #include "parallel-analysis/shard.h"
@@ -49,6 +50,7 @@ public:
     runStages();
 
     reader.loadModules(program_);
+    settlePassedAddresses(program_);
     data_.sharing = shared_.findings(program_);
     Run run{.complete = endedNormally && !reader.lostEvents() && !sawGarbage_};
     for (const LinkedModule& module : program_.modules)

@@ -45,6 +45,36 @@ class Libraries(ProcessTest):
         self.build(LINKS, "part.o")
         self.check("unknown", "unknown")
 
+    def test_an_address_that_another_unit_borrows_or_keeps(self) -> None:
+        part = """
+            static int *held;
+            void set(int *cell, int n) { *cell = n; }
+            void hold(int *cell) { held = cell; }
+            void set_held(int n) { *held = n; }
+        """
+        main = """
+            void set(int *, int), hold(int *), set_held(int);
+            int out[50];
+            int main(void) {
+              int lent, kept;
+              set(&lent, 0);
+              for (int i = 0; i < 50; i++) { // lent
+                set(&lent, i);
+                out[i] = lent;
+              }
+              hold(&kept);
+              for (int i = 0; i < 50; i++) { // kept
+                kept = 0;
+                set_held(i);
+                out[i] += kept;
+              }
+            }
+        """
+        self.write({"part.c": part})
+        self.build(main, "part.c")
+        self.run_program()
+        self.assert_verdicts(lent="parallel", kept="needs-renaming")
+
     def test_dlopen(self) -> None:
         self.tool("cc", "-shared", "-fPIC", "part.c", "-o", "part.so")
         self.build(OPENS + LOOPS)
