@@ -2,7 +2,7 @@
 
 import textwrap
 
-from harness import Result, ToolTest
+from harness import Json, Result, ToolTest
 
 HEADERS = "dlfcn errno fcntl pthread signal stdio stdlib string sys/wait unistd".split()
 
@@ -26,12 +26,14 @@ class ProcessTest(ToolTest):
     def run_program(self, *arguments: str, status: int = 0, stdin: str = "") -> Result:
         return self.tool("run", "--", "./prog", *arguments, status=status, stdin=stdin)
 
+    def tag(self, place: Json) -> str:
+        """The comment at the end of the place's line."""
+        line = (self.folder / place["file"]).read_text().splitlines()[place["line"] - 1]
+        return line.rpartition("// ")[2]
+
     def assert_verdicts(self, **expected: str) -> None:
         """Each keyword names the loop whose line ends in `// KEYWORD`."""
-        found = {}
-        for loop in self.report()["loops"]:
-            line = (self.folder / loop["file"]).read_text().splitlines()[loop["line"] - 1]
-            found[line.rpartition("// ")[2]] = loop["verdict"]
+        found = {self.tag(loop): loop["verdict"] for loop in self.report()["loops"]}
         self.assertEqual({name: found.get(name) for name in expected}, expected)
 
     def completeness(self) -> list[bool]:

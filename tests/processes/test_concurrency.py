@@ -61,6 +61,47 @@ class Concurrency(ProcessTest):
         self.run_program()
         self.assert_work_seen(2)
 
+    def test_what_threads_share(self) -> None:
+        main = """
+            char flags[2];
+            int turn, given, answer;
+            pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+            pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+            void *start(void *unused) {
+              pthread_mutex_lock(&lock);
+              while (turn == 0) pthread_cond_wait(&changed, &lock);
+              pthread_mutex_unlock(&lock);
+              flags[1] = 1;
+              answer = given; // answers
+              return unused;
+            }
+            int main(void) {
+              pthread_t thread;
+              pthread_create(&thread, NULL, start, NULL);
+              flags[0] = 1;
+              given = 7; // gives
+              pthread_mutex_lock(&lock);
+              turn = 1;
+              pthread_cond_signal(&changed);
+              pthread_mutex_unlock(&lock);
+              pthread_join(thread, NULL);
+              given = answer; // takes
+            }
+        """
+        self.build(main, "-pthread")
+        self.run_program()
+        found = [
+            (each["variable"], each["kind"], self.tag(each["source"]), self.tag(each["sink"]))
+            for each in self.report()["thread_sharing"]
+            if each["variable"] != "turn"
+        ]
+        expected = [
+            ("answer", "RAW", "answers", "takes"),
+            ("given", "RAW", "gives", "answers"),
+            ("given", "WAR", "answers", "takes"),
+        ]
+        self.assertEqual(found, expected)
+
     def test_std_thread(self) -> None:
         main = """
             #include <thread>
@@ -130,6 +171,7 @@ class Concurrency(ProcessTest):
         self.run_program()
         self.assert_work_seen(4)
         self.assert_verdicts(forking="unknown")
+        self.assertEqual(self.report()["thread_sharing"], [])
 
     def test_programs_that_a_script_starts(self) -> None:
         self.build(WORK + "int main(void) { work(cells[0]); }")

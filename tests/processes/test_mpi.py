@@ -50,12 +50,14 @@ class Mpi(ProcessTest):
             sent="parallel",
             passing="sequential",
         )
-        loops = {loop["line"]: loop for loop in self.report()["loops"]}
-        self.assertIn({"variable": "last", "clause": "lastprivate"}, loops[13]["private"])
-        self.assertIn("MPI_Sendrecv", [blocker["subject"] for blocker in loops[14]["blockers"]])
+        loops = {self.tag(loop): loop for loop in self.report()["loops"]}
+        self.assertIn({"variable": "last", "clause": "lastprivate"}, loops["sent"]["private"])
+        self.assertIn(
+            "MPI_Sendrecv", [blocker["subject"] for blocker in loops["passing"]["blockers"]]
+        )
         flows = [
             (each["min_distance"], each["max_distance"])
-            for each in loops[14]["dependences"]
+            for each in loops["passing"]["dependences"]
             if (each["kind"], each["variable"]) == ("RAW", "cells")
         ]
         self.assertEqual(flows, [(1, 2)])

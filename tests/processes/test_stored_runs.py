@@ -19,6 +19,11 @@ class StoredRuns(ProcessTest):
         self.assert_verdicts(shift="sequential")
         self.assertEqual(self.report()["loops"][0]["iterations"], 300)
 
+    def test_stability_across_inputs(self) -> None:
+        for shift, stability in ("0", "one-run"), ("0", "stable"), ("1", "varies"):
+            self.run_program(shift)
+            self.assertEqual(self.report()["loops"][0]["stability"], stability)
+
     def test_runs_of_a_changed_source_are_kept_apart(self) -> None:
         self.run_program("1")
         self.build(SHIFT.replace("+ argc", "- argc"))
