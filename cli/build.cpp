@@ -5,6 +5,7 @@
 #include "cli/layout.h"
 #include "cli/process.h"
 #include "cli/shims.h"
+#include "cli/traces.h"
 #include "cli/words.h"
 #include "model/error.h"
 #include "model/files.h"
@@ -59,6 +60,7 @@ void buildInstrumented(const BuildSystem& system, const fs::path& log) {
   std::signal(SIGINT, SIG_IGN);
   enterShims(resultsFolder() / "shims");
   startBuildLog(log);
+  setenv(kBitcodeVariable, bitcodeFolder().c_str(), 1);
   std::exception_ptr failure;
   try {
     const BackdatedTree tree(fs::current_path());

@@ -4,10 +4,11 @@
 #include "cli/process.h"
 #include "cli/run_store.h"
 #include "cli/stability.h"
+#include "cli/traces.h"
 #include "model/files.h"
 #include "parallel-analysis/loop_rules.h"
 #include "reports/html.h"
-#include "speculation/candidates.h"
+#include "speculation/assessment.h"
 #include "speculation/ranking.h"
 
 #include <unistd.h>
@@ -73,13 +74,12 @@ Findings currentFindings() {
   findings.accesses = profile.accesses;
   findings.loops = judgeLoops(profile);
   compareRuns(runs, profile, findings.loops);
+  assessSpeculation(runs, profile, findings.loops);
+  addGraphComparisons(runs, findings.loops);
   SourceCollector sources(profile, findings);
   for (const ThreadSharing& sharing : profile.sharing)
     sources.add(findings.sharing.emplace_back(sharing));
-  for (LoopFinding& loop : findings.loops) {
-    loop.speculation = assessSpeculation(loop);
-    sources.add(loop);
-  }
+  for (LoopFinding& loop : findings.loops) sources.add(loop);
   rankLoops(findings.loops);
   return findings;
 }

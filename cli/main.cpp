@@ -27,6 +27,7 @@ int runCommand(int argc, char** argv, int failure) {
   dp::cli::addBuildCommand(app, status);
   dp::cli::addRunCommand(app, status);
   dp::cli::addReportCommand(app, status);
+  dp::cli::addSimulateCommand(app, status);
   dp::cli::addRunsCommand(app, status);
   dp::cli::addMergeCommand(app, status);
   // Only for the help text: compiler calls never reach this parser.

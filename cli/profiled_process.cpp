@@ -69,8 +69,10 @@ void showProgress(const Analyser& analyser, const std::future<Run>& analysis) {
 
 } // namespace
 
-ProfiledProcess profileProcess(const Command& command, unsigned jobs, bool everyIteration) {
+ProfiledProcess profileProcess(const Command& command, unsigned jobs, bool everyIteration,
+                               EventTap* tap) {
   Analyser analyser(jobs, everyIteration);
+  analyser.showEventsTo(tap);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   passSignalsOn();
   const pid_t program = gProgram = spawn(command);

@@ -2,6 +2,7 @@
 
 #include "cli/process.h"
 #include "model/profile.h"
+#include "parallel-analysis/event_tap.h"
 
 namespace dp::cli {
 
@@ -11,6 +12,7 @@ struct ProfiledProcess {
 };
 
 /// Runs the command to its end while `jobs` threads analyse it, with progress on a terminal.
-ProfiledProcess profileProcess(const Command& command, unsigned jobs, bool everyIteration);
+ProfiledProcess profileProcess(const Command& command, unsigned jobs, bool everyIteration,
+                               EventTap* tap);
 
 } // namespace dp::cli

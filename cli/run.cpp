@@ -3,6 +3,7 @@
 #include "cli/layout.h"
 #include "cli/profiled_process.h"
 #include "cli/run_store.h"
+#include "cli/traces.h"
 #include "model/error.h"
 
 #include <CLI/App.hpp>
@@ -18,16 +19,19 @@ struct RunOptions {
   bool everyIteration = false;
   bool skipReport = false;
   std::string label;
+  Tracing tracing;
   Command command;
 };
 
-int run(const RunOptions& options) {
+int run(RunOptions& options) {
   const Command typed = commandAfterDashes(options.command);
   Command command = typed;
   command.front() = findProgram(typed.front());
+  EventTap* const tap = options.tracing.begin();
   prepareRunStore();
 
-  ProfiledProcess process = profileProcess(command, options.jobs, options.everyIteration);
+  ProfiledProcess process =
+      profileProcess(command, options.jobs, options.everyIteration || tap != nullptr, tap);
   if (process.run.modules.empty())
     throw Error("{} ran no instrumented code, so there is nothing to report (it exited with status "
                 "{}). Build it with `dp-hybrid build`, or compile and link it with `dp-hybrid cc` "
@@ -35,8 +39,10 @@ int run(const RunOptions& options) {
                 printable(typed.front()), process.status);
   process.run.command = typed;
   process.run.origin = {.label = options.label, .status = process.status};
-  storeRun(std::move(process.run));
+  storeRun(process.run);
+  options.tracing.store(process.run);
   if (!options.skipReport) publishReport();
+  options.tracing.conclude();
   return process.status;
 }
 
@@ -52,6 +58,7 @@ void addRunCommand(CLI::App& app, int& status) {
   command->add_option("--label", options->label, "A name for this run, such as its input's");
   command->add_flag("--no-report", options->skipReport,
                     "Only store the run, as each of many ranks or jobs should");
+  options->tracing.addOptions(*command);
   command->add_option("command", options->command, "The program and its arguments, after --")
       ->required();
   command->footer("Example:\n  dp-hybrid run -- ./bzip2 -c in.txt > out.bz2");

@@ -2,28 +2,15 @@
 //
 // Facts are read only by the release that wrote them, so they are a plain binary archive, which
 // is quick. Runs must open in every later release, so they are MessagePack with named fields.
+#include "model/archive.h"
 #include "model/error.h"
 #include "model/stored_form.h"
 
-#include <cereal/archives/binary.hpp>
-#include <cereal/types/string.hpp>
-#include <cereal/types/vector.hpp>
 #include <nlohmann/json.hpp>
-#include <zstd.h>
-
-#include <memory>
-#include <sstream>
 
 namespace dp {
 
 using Json = nlohmann::json;
-
-template <typename T>
-concept Positional = requires(T value) { value.fields(); };
-
-template <typename Archive, Positional T> void serialize(Archive& archive, T& value) {
-  std::apply(archive, value.fields());
-}
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, file, line, column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Obstacle, kind, subject, where)
@@ -42,46 +29,18 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoopProfile, where, ordinal, lastLine, functi
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThreadSharing, variable, kind, source, sink)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, instructions, accesses, sourceHashes, loops, sharing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOrigin, label, host, ended, status)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, command, complete, modules, profile, origin)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredSamples, files, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, command, complete, modules, profile, origin, samples)
 
 namespace {
 
 constexpr int kRunFormat = 1;
-constexpr unsigned long long kMaxUnpackedBytes = 1ULL << 30U;
-
-std::string pack(std::string_view plain) {
-  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
-                                                                     ZSTD_freeCCtx);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
-  std::string packed(ZSTD_compressBound(plain.size()), '\0');
-  packed.resize(
-      ZSTD_compress2(context.get(), packed.data(), packed.size(), plain.data(), plain.size()));
-  return packed;
-}
-
-std::string unpack(std::string_view packed) {
-  const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
-  if (size > kMaxUnpackedBytes) throw Error("it was not written by dp-hybrid");
-  std::string plain(size, '\0');
-  const auto result = ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size());
-  if (ZSTD_isError(result) != 0) throw Error("it is damaged ({})", ZSTD_getErrorName(result));
-  return plain;
-}
 
 } // namespace
 
-std::string encodeFacts(const ModuleFacts& facts) {
-  std::ostringstream plain;
-  cereal::BinaryOutputArchive{plain}(facts);
-  return pack(plain.view());
-}
+std::string encodeFacts(const ModuleFacts& facts) { return archived(facts); }
 
-ModuleFacts decodeFacts(std::string_view bytes) {
-  std::istringstream plain(unpack(bytes));
-  ModuleFacts facts;
-  cereal::BinaryInputArchive{plain}(facts);
-  return facts;
-}
+ModuleFacts decodeFacts(std::string_view bytes) { return unarchived<ModuleFacts>(bytes); }
 
 Json storedForm(const Run& run) { return run; }
 
@@ -90,11 +49,11 @@ Run runFromStoredForm(const Json& stored) { return stored.get<Run>(); }
 std::string encodeRun(const Run& run) {
   std::string plain;
   Json::to_msgpack({{"format", kRunFormat}, {"run", run}}, plain);
-  return pack(plain);
+  return packBytes(plain);
 }
 
 Run decodeRun(std::string_view bytes) try {
-  const Json json = parseMessagePack(unpack(bytes));
+  const Json json = parseMessagePack(unpackBytes(bytes));
   const int format = json.at("format");
   if (format != kRunFormat)
     throw Error("it has format {}, and this dp-hybrid reads format {}; use a newer release", format,

@@ -3,6 +3,7 @@
 
 #include "model/opportunities.h"
 #include "model/proofs.h"
+#include "model/speculation.h"
 #include "model/task_findings.h"
 #include "model/terms.h"
 #include "model/thread_sharing.h"
@@ -16,16 +17,9 @@ namespace dp {
 /// In order of precedence: where several apply, the first wins.
 enum class Verdict : std::uint8_t { Sequential, Unknown, NeedsRenaming, Reduction, Parallel };
 
-enum class Strategy : std::uint8_t { Doall, Doacross, Tls, Hybrid, None };
-
 constexpr std::string_view nameOf(Verdict verdict) {
   return std::array{"sequential", "unknown", "needs-renaming", "reduction", "parallel"}.at(
       static_cast<std::size_t>(verdict));
-}
-
-constexpr std::string_view nameOf(Strategy strategy) {
-  return std::array{"doall", "doacross", "tls", "hybrid", "none"}.at(
-      static_cast<std::size_t>(strategy));
 }
 
 constexpr bool runsInParallel(Verdict verdict) { return verdict >= Verdict::Reduction; }
@@ -36,9 +30,9 @@ struct Dependence {
   Location source;
   Location sink;
   double frequency = 0; ///< The share of iterations in which the sink depended on an earlier one.
-  double nearFrequency = 0; ///< The same, for sources less than kNearDistance iterations back.
   std::uint32_t minDistance = 0;
   std::uint32_t maxDistance = 0;
+  DependenceBehaviour behaviour;
 };
 
 /// A variable that needs `firstprivate` and `lastprivate` has an entry for each.
@@ -66,12 +60,6 @@ struct Induction {
   std::string step; ///< In the variable's own units; empty if it is not a constant.
   bool controlsLoop = false;
   bool readAfterLoop = false;
-};
-
-struct Speculation {
-  bool candidate = false;
-  Strategy strategy = Strategy::None;
-  double conflictRate = 0; ///< At most this share of iterations has a near true dependence.
 };
 
 /// What one run, judged by itself, says of a loop.

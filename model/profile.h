@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/facts.h"
+#include "model/loop_sample.h"
 #include "model/run_origin.h"
 #include "model/thread_sharing.h"
 
@@ -89,6 +90,7 @@ struct Run {
   std::map<std::string, std::set<std::uint64_t>> modules;
   Profile profile;
   RunOrigin origin;
+  StoredSamples samples;
 };
 
 std::string encodeRun(const Run& run);

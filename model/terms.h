@@ -37,9 +37,6 @@ enum class Clause : std::uint8_t { Private, FirstPrivate, LastPrivate };
 /// Distances up to this many iterations are exact; longer ones are reported as one more.
 inline constexpr std::uint32_t kExactDistance = 65'536;
 
-/// Iterations closer than this would run at the same time on the modelled machine's cores.
-inline constexpr std::uint32_t kNearDistance = 16;
-
 constexpr std::string_view nameOf(DependenceKind kind) {
   return std::array{"RAW", "WAR", "WAW"}.at(static_cast<std::size_t>(kind));
 }

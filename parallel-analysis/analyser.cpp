@@ -6,10 +6,12 @@
 #include "parallel-analysis/passed_addresses.h"
 #include "parallel-analysis/profile_builder.h"
 #include "parallel-analysis/register_file.h"
+#include "parallel-analysis/sample_builder.h"
 #include "parallel-analysis/shard.h"
 #include "parallel-analysis/shared_accesses.h"
 #include "parallel-analysis/stage_scheduler.h"
 #include "parallel-analysis/tally.h"
+#include "parallel-analysis/window_planner.h"
 
 #include <bit>
 
@@ -21,6 +23,8 @@ namespace {
 struct StreamAnalysis {
   Decoder decoder;
   RegisterFile registers;
+  WindowCollector collector;
+  WindowPlanner planner;
   std::deque<Shard> shards;
   Tally tally;
   SharedAccesses::Thread thread;
@@ -57,6 +61,7 @@ public:
       run.modules[module.facts.source].insert(module.facts.fingerprint);
     run.profile = buildProfile(program_, events_, control_, data_,
                                {.concurrent = reader.concurrent(), .complete = run.complete});
+    run.samples = samples_.build(program_, control_);
     return run;
   } catch (...) {
     reader.close();
@@ -64,6 +69,7 @@ public:
   }
 
   ChannelReader reader;
+  EventTap* tap = nullptr;
   std::atomic<bool> endedNormally = false;
   std::atomic<std::uint64_t> progress = 0;
 
@@ -89,8 +95,9 @@ private:
   }
 
   std::shared_ptr<StreamAnalysis> newStream() {
-    std::shared_ptr<StreamAnalysis> stream(new StreamAnalysis{
-        Decoder(program_, events_, control_, work_.size()), RegisterFile(program_)});
+    std::shared_ptr<StreamAnalysis> stream(
+        new StreamAnalysis{Decoder(program_, events_, control_, work_.size()),
+                           RegisterFile(program_), WindowCollector(program_)});
     for (unsigned shard = 0; shard < shards_; ++shard)
       stream->shards.emplace_back(program_, shard, shards_);
     return stream;
@@ -107,16 +114,21 @@ private:
     Decoder& decoder = stream->decoder;
     decoder.beginBatch(work.batch);
     for (std::span<const channel::Word> words;
-         !decoder.batchIsFull() && !(words = reader.waitForEvents(*index)).empty();)
-      reader.advance(*index, decoder.decode(words));
+         !decoder.batchIsFull() && !(words = reader.waitForEvents(*index)).empty();) {
+      words = words.first(decoder.decode(words));
+      if (tap != nullptr) tap->see(program_, *index, words);
+      reader.advance(*index, words.size());
+    }
 
     work.endsStream = reader.releaseIfDrained(*index);
     if (work.endsStream) {
       decoder.endStream();
+      if (tap != nullptr) tap->endStream(*index);
       sawGarbage_ |= decoder.sawGarbage();
       stream.reset();
     }
     decoder.endBatch();
+    work.stream->planner.plan(work.batch);
     progress.store(control_.instructions, std::memory_order_relaxed);
     return true;
   }
@@ -126,7 +138,9 @@ private:
     stream->tally.count(work.batch, data_);
     shared_.join(stream->thread, work.process.space);
     if (work.process.threaded) SharedAccesses::consume(work.batch, stream->thread);
+    stream->collector.collect(work.batch);
     if (!work.endsStream) return;
+    samples_.add(stream->collector.samples());
     stream->decoder.handOver(data_);
     stream->registers.handOver(data_);
     for (Shard& shard : stream->shards) shard.handOver(data_);
@@ -138,6 +152,7 @@ private:
   EventTable events_{program_, [this] { reader.loadModules(program_); }};
   ControlObservations control_;
   DataObservations data_;
+  SampleBuilder samples_;
   SharedAccesses shared_;
   std::vector<std::shared_ptr<StreamAnalysis>> streams_;
   std::deque<Work> work_;
@@ -148,6 +163,8 @@ Analyser::Analyser(unsigned jobs, bool everyIteration)
     : pipeline_(std::make_unique<Pipeline>(jobs, everyIteration)) {}
 
 Analyser::~Analyser() = default;
+
+void Analyser::showEventsTo(EventTap* tap) { pipeline_->tap = tap; }
 
 Run Analyser::analyse() { return pipeline_->analyse(); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/profile.h"
+#include "parallel-analysis/event_tap.h"
 
 #include <memory>
 
@@ -12,6 +13,9 @@ public:
   /// With `everyIteration`, proved loops write their events as others do.
   Analyser(unsigned jobs, bool everyIteration);
   ~Analyser();
+
+  /// Must precede `analyse`.
+  void showEventsTo(EventTap* tap);
 
   /// Analyses events as they come, until `programEnded` has been called and all are read. The run
   /// has no modules if nothing instrumented ran. If this throws, the program runs on unobserved.

@@ -5,6 +5,7 @@
 #include "parallel-analysis/hit_rows.h"
 #include "parallel-analysis/mapping.h"
 #include "parallel-analysis/regions.h"
+#include "parallel-analysis/watch.h"
 
 #include <vector>
 
@@ -158,6 +159,7 @@ struct Batch {
   std::uint32_t moduleCount = 0;
 
   HitRows hits;
+  Watch watch;
 
 private:
   Mapping memory_;

@@ -200,7 +200,9 @@ template <DependenceKind Kind, bool Named>
   Link& link = *entry.link;
   if (mayTellMore<Kind, Named>(cell, current)) link.overwritesInput = true;
   DependenceLog::note<Kind>(entry, source, current);
-  if (Kind == DependenceKind::War || link.minDistance == 1)
+  if (isWatched(current)) [[unlikely]]
+    dependences_.sight(entry, source, sink, current, {});
+  else if (Kind == DependenceKind::War || link.minDistance == 1)
     inner<Kind, Named>(source, sink) = {keyOf<Kind>(source, current), entry.row, link.maxDistance,
                                         object, link.overwritesInput};
 }
@@ -219,6 +221,7 @@ template <DependenceKind Kind, bool Named>
     const DependenceLog::Entry& entry = dependences_.entryFor(Kind, source, sink, common, object);
     if (mayTellMore<Kind, Named>(cell, common)) entry.link->overwritesInput = true;
     alike = DependenceLog::note<Kind>(entry, source, common);
+    if (isWatched(common)) alike = dependences_.sight(entry, source, sink, common, alike);
     if (Kind != DependenceKind::War)
       siteMask = kSiteMask;
     else if (Named && !entry.link->overwritesInput)

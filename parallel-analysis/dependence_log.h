@@ -7,11 +7,6 @@
 
 namespace dp {
 
-struct TimeSpan {
-  Stamp from = 0;
-  Stamp until = 0;
-};
-
 class DependenceLog {
 public:
   /// A link, with its row in the current batch.
@@ -63,6 +58,12 @@ public:
     return {source, source + 1};
   }
 
+  /// Follows `note` in a watched iteration, and narrows what that returned.
+  TimeSpan sight(const Entry& entry, Stamp source, Stamp sink, const Iteration& carrier,
+                 TimeSpan alike) {
+    return sightings_.note(batch_->watch, entry.link->dependence, source, sink, carrier, alike);
+  }
+
   void handOver(DataObservations& seen) const;
 
 private:
@@ -75,6 +76,7 @@ private:
 
   Program& program_;
   Batch* batch_ = nullptr;
+  SightingLog sightings_;
   SparseTable<Entry, 1U << kRecentBits> recent_;
   std::unordered_map<std::uint64_t, std::map<ObjectId, Link>> links_;
 };

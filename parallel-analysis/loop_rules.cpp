@@ -133,10 +133,9 @@ private:
 
   void addDependence(const ObservedDependence& edge) {
     if (!reported_.emplace(edge.kind, edge.variable, edge.source, edge.sink).second) return;
-    finding_.dependences.push_back(
-        {edge.kind, edge.variable, edge.source, edge.sink, share(edge.iterations, loop_.iterations),
-         edge.minDistance < kNearDistance ? share(edge.iterations, loop_.iterations) : 0,
-         edge.minDistance, edge.maxDistance});
+    finding_.dependences.push_back({edge.kind, edge.variable, edge.source, edge.sink,
+                                    share(edge.iterations, loop_.iterations), edge.minDistance,
+                                    edge.maxDistance});
   }
 
   [[nodiscard]] Verdict verdict() const {

@@ -258,6 +258,7 @@ void NestReplay::adopt(const NestSolution& solution, Index root) {
   }
   for (Index loop = 0; loop < loops.size(); ++loop) {
     LoopCounts& counts = growTo(decoder_.seen_.loops, nest_.idOf(loop));
+    counts.solved |= loops[loop].invocations > 0;
     counts.invocations += loops[loop].invocations;
     counts.iterations += loops[loop].iterations;
     counts.provedIterations += loops[loop].iterations;

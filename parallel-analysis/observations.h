@@ -48,6 +48,7 @@ struct LoopCounts {
   std::uint64_t provedIterations = 0;
   std::uint64_t longestInvocation = 0;
   std::uint64_t instructions = 0;
+  bool solved = false; ///< Some invocation was not replayed, but solved as a whole.
   bool leftEarly = false;
   bool cutShort = false;
 };

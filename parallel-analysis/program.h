@@ -72,6 +72,12 @@ public:
   DependenceId dependenceId(DependenceKind kind, LoopId loop, SiteId source, SiteId sink,
                             ObjectId object);
 
+  /// Any thread may call it.
+  DependenceKind kindOf(DependenceId dependence) {
+    const std::scoped_lock lock(mutex_);
+    return dependences[dependence].kind;
+  }
+
   void addEvidence(CandidateId candidate, std::uint16_t bits) {
     if ((evidence[candidate].load(std::memory_order_relaxed) & bits) != bits)
       evidence[candidate] |= bits;

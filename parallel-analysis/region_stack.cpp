@@ -19,6 +19,7 @@ void RegionStack::beginBatch(Batch& batch) {
   growTo(batch.invocations, room);
   growTo(batch.iterations, room);
   batch.standIns.clear();
+  batch.watch.loops.clear();
   batch.iterationsOfLoop.clear();
   batch.iterationsOfLoop.reserve(room);
   batch.invocations.front() = {};
@@ -37,6 +38,7 @@ void RegionStack::beginBatch(Batch& batch) {
 }
 
 void RegionStack::endBatch(Stamp now) {
+  batch_->watch.iterationCount = nextIteration_ - firstIteration_;
   batch_->stillRunning.clear();
   batch_->lasting.clear();
   for (const Level& level : std::span(levels_.data(), top_ + 1)) {
@@ -52,6 +54,7 @@ void RegionStack::endBatch(Stamp now) {
   if (state.key < firstLoopKey_) {
     state.key = nextLoopKey_++;
     batch_->iterationsOfLoop.push_back(0);
+    batch_->watch.loops.push_back({level.loop});
   }
   const auto tally = static_cast<std::uint32_t>(state.key - firstLoopKey_);
   const std::uint32_t depth = level.depth;

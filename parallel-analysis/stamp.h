@@ -32,6 +32,11 @@ constexpr SiteId siteOf(Stamp stamp) { return (stamp >> kSpanBits) & (kMaxSites 
 constexpr Stamp spanCode(unsigned bytes) { return 3 - __builtin_ctz(bytes); }
 constexpr unsigned spanOf(Stamp stamp) { return 8U >> (stamp & kSpanMask); }
 
+struct TimeSpan {
+  Stamp from = 0;
+  Stamp until = 0;
+};
+
 /// The clock starts here, so that anything earlier means "never".
 inline constexpr Stamp kFirstStamp = stampAt(1);
 inline constexpr Stamp kForever = ~Stamp{0};

@@ -78,14 +78,13 @@ std::vector<std::string> caveatsOf(const Findings& findings, const LoopFinding& 
 
 std::string whySpeculate(const Speculation& speculation) {
   if (!speculation.candidate) return "";
-  const std::string conflicts =
-      speculation.conflictRate > 0
-          ? fmt::format("At most {} of its iterations need", percent(speculation.conflictRate))
-          : "None of its iterations needs";
-  return fmt::format("{} a value from fewer than {} iterations back. {}", conflicts, kNearDistance,
-                     speculation.strategy == Strategy::Hybrid
-                         ? "Synchronise the frequent dependences, and speculate on the rare ones."
-                         : "Run iterations side by side, and redo any that conflict.");
+  return fmt::format(
+      "Speculating would run it {:.1f} times as fast on {} modelled cores, with {} of "
+      "its iterations aborted. {}",
+      speculation.speedUp, speculation.cores, percent(speculation.abortRate),
+      speculation.strategy == Strategy::Hybrid
+          ? "Synchronise the frequent dependences, and speculate on the rare ones."
+          : "Run iterations side by side, and redo any that conflict.");
 }
 
 std::string_view evidenceOf(const LoopFinding& loop) {

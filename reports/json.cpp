@@ -35,10 +35,11 @@ Json reductionJson(const Reduction& reduction) {
 }
 
 Json dependenceJson(const Dependence& dependence) {
-  return {{"kind", nameOf(dependence.kind)},           {"variable", dependence.variable},
-          {"source", locationJson(dependence.source)}, {"sink", locationJson(dependence.sink)},
-          {"frequency", dependence.frequency},         {"near_frequency", dependence.nearFrequency},
-          {"min_distance", dependence.minDistance},    {"max_distance", dependence.maxDistance}};
+  return {
+      {"kind", nameOf(dependence.kind)},           {"variable", dependence.variable},
+      {"source", locationJson(dependence.source)}, {"sink", locationJson(dependence.sink)},
+      {"frequency", dependence.frequency},         {"abort_rate", dependence.behaviour.abortRate},
+      {"min_distance", dependence.minDistance},    {"max_distance", dependence.maxDistance}};
 }
 
 Json blockerJson(const Blocker& blocker) {

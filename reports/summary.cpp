@@ -43,10 +43,10 @@ std::string obstruction(const LoopFinding& loop, const std::vector<Blocker>& blo
   if (blockers.empty()) return "";
   std::vector<std::string> labels(blockers.size());
   std::ranges::transform(blockers, labels.begin(), &Blocker::label);
-  const std::string rate = loop.speculation.candidate
-                               ? fmt::format("conflicts in at most {} of iterations: ",
-                                             percent(loop.speculation.conflictRate))
-                               : "blocked by: ";
+  const std::string rate =
+      loop.speculation.candidate
+          ? fmt::format("aborts {} of iterations: ", percent(loop.speculation.abortRate))
+          : "blocked by: ";
   return clipped(rate + listed(labels, 3), kWidth - kIndent.size());
 }
 

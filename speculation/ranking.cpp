@@ -5,7 +5,7 @@
 namespace dp {
 namespace {
 
-constexpr double kCores = kNearDistance;
+constexpr double kCores = 16;
 /// Starting and joining a team of threads takes a microsecond or two.
 constexpr double kForkJoinInstructions = 5000;
 /// A gain that needs a rewrite or special hardware counts for less than one that needs a pragma.

@@ -9,7 +9,7 @@
  * @property {Place} source
  * @property {Place} sink
  * @property {number} frequency
- * @property {number} near_frequency
+ * @property {number} abort_rate
  * @property {number} min_distance
  * @property {number} max_distance
  */

@@ -10,13 +10,13 @@ const mostConflicts = 6;
 function conflictTable(loop) {
   const conflicts = loop.dependences
     .filter((dependence) => dependence.kind === "RAW")
-    .sort((a, b) => b.near_frequency - a.near_frequency);
+    .sort((a, b) => b.abort_rate - a.abort_rate);
   const titles = [
     "Variable",
     "Written at",
     "Read at",
     "Frequency",
-    "Close enough to conflict",
+    "Aborts",
     "Distance",
   ];
   const rows = conflicts.slice(0, mostConflicts).map((dependence) => {
@@ -25,7 +25,7 @@ function conflictTable(loop) {
       sourceLink(dependence.source),
       sourceLink(dependence.sink),
       shareBar(dependence.frequency, "unknown"),
-      shareBar(dependence.near_frequency, "sequential"),
+      shareBar(dependence.abort_rate, "sequential"),
       distances(dependence),
     ];
     return el("tr", {}, ...cells.map((cell) => el("td", {}, cell)));

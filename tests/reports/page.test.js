@@ -98,7 +98,7 @@ pageTest(
   "a candidate leads to both ends of a dependence in a header",
   "typical#speculation",
   async (page) => {
-    await sees(page, "At most 0.5% of its iterations");
+    await sees(page, "0.5% of its iterations aborted");
     await follow(page, "src/sim.c:17");
     await sees(page, "table[cell] = mix(old, i);", "figure .target");
     await sees(page, "int old = table[cell];", "figure .target");

@@ -67,15 +67,27 @@ Findings typical() {
 
   LoopFinding hash = loopAt(sim(17, 3), 18, Verdict::Sequential, 0.2);
   hash.dependences = {
-      {DependenceKind::Raw, "table", {"src/table.h", 4}, {"src/table.h", 3}, 0.3, 0.005, 1, 65'537},
-      {DependenceKind::Waw, "table", {"src/table.h", 4}, {"src/table.h", 4}, 0.3, 0.005, 1, 900}};
-  hash.speculation = {true, Strategy::Tls, 0.005};
+      {DependenceKind::Raw,
+       "table",
+       {"src/table.h", 4},
+       {"src/table.h", 3},
+       0.3,
+       1,
+       65'537,
+       {.abortRate = 0.005}},
+      {DependenceKind::Waw, "table", {"src/table.h", 4}, {"src/table.h", 4}, 0.3, 1, 900}};
+  hash.speculation = {.candidate = true,
+                      .strategy = Strategy::Tls,
+                      .cores = 16,
+                      .speedUp = 14,
+                      .abortRate = 0.005,
+                      .conflictRate = 0.3};
 
   LoopFinding shift = loopAt(sim(19, 3), 20, Verdict::NeedsRenaming, 0.03);
-  shift.dependences = {{DependenceKind::War, "w->trail", sim(20), sim(20), 0.9999, 0.9999, 1, 1}};
+  shift.dependences = {{DependenceKind::War, "w->trail", sim(20), sim(20), 0.9999, 1, 1}};
 
   LoopFinding settle = loopAt(sim(21, 3), 24, Verdict::Sequential, 0.23);
-  settle.dependences = {{DependenceKind::Raw, "w->seed", sim(22), sim(21), 1, 1, 1, 1}};
+  settle.dependences = {{DependenceKind::Raw, "w->seed", sim(22), sim(21), 1, 1, 1}};
   settle.obstacles = {{ObstacleKind::HiddenState, "rand", sim(22, 30)},
                       {ObstacleKind::EarlyExit, "", sim(23, 21)}};
 
@@ -94,7 +106,7 @@ Findings awkward() {
   const std::string file = text + "?#%.c";
   LoopFinding loop = loopAt({file, 3, 2}, 4, Verdict::Sequential, 1);
   loop.function = text;
-  loop.dependences = {{DependenceKind::Raw, text, {file, 4}, {file, 99}, 1, 1, 1, 1}};
+  loop.dependences = {{DependenceKind::Raw, text, {file, 4}, {file, 99}, 1, 1, 1}};
   loop.obstacles = {{ObstacleKind::UnknownCall, text, {"absent.h", 1}}};
   return {.runs = {{{text}, true}},
           .loops = {loop},
@@ -122,7 +134,6 @@ Findings large() {
                                     {"large.c", line + n},
                                     {"large.c", 249'000 - n},
                                     1.0 / (n + 1),
-                                    0,
                                     1,
                                     n + 1});
     }

@@ -36,7 +36,7 @@ test("fields hold the findings' values", () => {
     source: { file: "src/table.h", line: 4 },
     sink: { file: "src/table.h", line: 3 },
     frequency: 0.3,
-    near_frequency: 0.005,
+    abort_rate: 0.005,
     min_distance: 1,
     max_distance: 65537,
   });

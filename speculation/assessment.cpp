@@ -1,0 +1,157 @@
+#include "speculation/assessment.h"
+
+#include "speculation/behaviour.h"
+
+#include <tbb/parallel_for.h>
+
+#include <cmath>
+
+namespace dp {
+namespace {
+
+/// Of the runs, threads and copies of one loop, the models run those that did the most work.
+constexpr std::size_t kMostModelledSamples = 6;
+/// A loop without windows is estimated if it has this share of the run.
+constexpr double kHotCoverage = 0.001;
+
+using LoopKey = std::pair<Location, std::uint32_t>;
+
+/// Stands in for iterations that no window could see, as where a proof has solved the loop. They
+/// are all alike, and each true dependence runs from the end of one to the start of the nearest.
+void addEstimate(LoopModel& model, const LoopFinding& loop, std::uint64_t instructions) {
+  constexpr std::uint64_t kMostIterations = 1024;
+  constexpr double kUsualBytesPerInstruction = 0.5;
+  const std::uint64_t length = std::max<std::uint64_t>(1, loop.instructions / loop.iterations);
+  LoopSample sample{.instructions = instructions,
+                    .bytesWrittenPerInstruction = kUsualBytesPerInstruction};
+  sample.dependences.resize(loop.dependences.size());
+  sample.iterations.assign(
+      std::clamp<std::uint64_t>(loop.iterations / loop.invocations, 1, kMostIterations), {length});
+  for (std::uint32_t number = 0; number < sample.iterations.size(); ++number) {
+    for (std::uint32_t index = 0; index < loop.dependences.size(); ++index) {
+      const Dependence& dependence = loop.dependences[index];
+      if (dependence.kind == DependenceKind::Raw &&
+          std::ceil(number * dependence.frequency) >
+              std::ceil((number - 1.0) * dependence.frequency))
+        sample.flows.push_back({number, index, dependence.minDistance, length, 0});
+    }
+  }
+  model.add(sample, eachAsItself(loop));
+}
+
+void predict(std::span<const MatchedSample> samples, const Machine& machine, LoopFinding& loop) {
+  if (!canBeModelled(loop)) return;
+  Speculation& speculation = loop.speculation;
+  LoopModel model(loop);
+  std::size_t modelled = 0;
+  std::uint64_t unseen = loop.instructions;
+  for (const auto& [sample, reported] : samples) {
+    unseen -= std::min(unseen, sample->instructions);
+    if (sample->iterations.empty() || modelled == kMostModelledSamples) continue;
+    ++modelled;
+    model.add(*sample, reported);
+    speculation.windows += sample->windows;
+    for (const SampledIteration& iteration : sample->iterations)
+      speculation.sampledIterations += iteration.copies;
+  }
+  // The samples also hold the test that ends an invocation.
+  speculation.sampledIterations = std::min(speculation.sampledIterations, loop.iterations);
+  const bool hot = loop.coverage >= kHotCoverage;
+  const bool estimates =
+      modelled == 0 ? hot || runsInParallel(loop.verdict) : unseen > loop.instructions / 10;
+  if (estimates) addEstimate(model, loop, modelled == 0 ? loop.instructions : unseen);
+  if ((estimates || modelled < samples.size()) && speculation.windows == 0)
+    speculation.windows = modelled;
+  model.predict(machine, speculation, loop.dependences);
+  if (modelled == 0 && !hot) speculation.predictions.clear();
+  if (speculation.strategy == Strategy::Doall || speculation.strategy == Strategy::None) return;
+  for (const Machine& other : namedMachines()) {
+    if (other.name == machine.name) continue;
+    Speculation there;
+    std::vector<Dependence> dependences = loop.dependences;
+    model.predict(other, there, dependences);
+    speculation.otherMachines.push_back({other.name, there.strategy, std::move(there.predictions)});
+  }
+}
+
+void describeSpread(std::span<const Run> runs, const LoopKey& key, LoopFinding& loop) {
+  bool first = true;
+  for (const Run& run : runs) {
+    const auto found =
+        std::ranges::equal_range(run.profile.loops, key, {}, [](const LoopProfile& profile) {
+          return LoopKey(profile.where, profile.ordinal);
+        });
+    if (found.empty() || found.front().iterations == 0) continue;
+    const LoopProfile& own = found.front();
+    LoopSample names;
+    for (const ObservedDependence& observed : own.dependences)
+      names.dependences.push_back(
+          {observed.kind, observed.variable, observed.source, observed.sink});
+    const ReportedAs reported = matchDependences(names, loop);
+    std::vector<double> hits(loop.dependences.size());
+    for (std::size_t index = 0; index < reported.size(); ++index)
+      if (reported[index])
+        hits[*reported[index]] += static_cast<double>(own.dependences[index].iterations);
+    for (std::size_t index = 0; index < hits.size(); ++index) {
+      DependenceBehaviour& behaviour = loop.dependences[index].behaviour;
+      const double frequency = std::min(1.0, hits[index] / static_cast<double>(own.iterations));
+      behaviour.lowestFrequency =
+          first ? frequency : std::min(behaviour.lowestFrequency, frequency);
+      behaviour.highestFrequency = std::max(behaviour.highestFrequency, frequency);
+    }
+    first = false;
+  }
+}
+
+std::vector<std::string> irrevocableCalls(const LoopFinding& loop) {
+  std::set<std::string> names;
+  for (const Obstacle& obstacle : loop.obstacles)
+    if (obstacle.kind == ObstacleKind::HiddenState) names.insert(obstacle.subject);
+  return {names.begin(), names.end()};
+}
+
+} // namespace
+
+bool canBeModelled(const LoopFinding& loop) {
+  return loop.verdict != Verdict::Unknown && loop.iterations > 0 &&
+         std::ranges::none_of(loop.obstacles, [](const Obstacle& obstacle) {
+           return obstacle.kind == ObstacleKind::UnknownCall ||
+                  obstacle.kind == ObstacleKind::ThreadLocal ||
+                  obstacle.kind == ObstacleKind::Synchronises;
+         });
+}
+
+void assessSpeculation(std::span<const Run> runs, const Profile& sum, std::span<LoopFinding> loops,
+                       const Machine& machine) {
+  // Ties are broken by the bytes, so that the order of the runs has no effect.
+  std::vector<const StoredSamples*> encoded;
+  for (const Run& run : runs) encoded.push_back(&run.samples);
+  std::ranges::sort(encoded, {}, &StoredSamples::bytes);
+  std::map<LoopKey, std::vector<LoopSample>> samples;
+  for (const StoredSamples* stored : encoded) {
+    for (LoopSample& sample : decodeSamples(*stored)) {
+      std::vector<LoopSample>& known = samples[{sample.where, sample.ordinal}];
+      known.insert(std::ranges::upper_bound(known, sample.instructions, std::greater(),
+                                            &LoopSample::instructions),
+                   std::move(sample));
+      if (known.size() <= kMostModelledSamples) continue;
+      known[kMostModelledSamples].iterations = std::vector<SampledIteration>();
+      known[kMostModelledSamples].flows = std::vector<Flow>();
+    }
+  }
+
+  tbb::parallel_for(std::size_t{0}, loops.size(), [&](std::size_t index) {
+    LoopFinding& loop = loops[index];
+    const LoopKey key(sum.loops[index].where, sum.loops[index].ordinal);
+    std::vector<MatchedSample> matched;
+    if (const auto found = samples.find(key); found != samples.end())
+      for (const LoopSample& sample : found->second)
+        matched.push_back({&sample, matchDependences(sample, loop)});
+    describeBehaviour(matched, loop);
+    describeSpread(runs, key, loop);
+    loop.speculation.irrevocable = irrevocableCalls(loop);
+    predict(matched, machine, loop);
+  });
+}
+
+} // namespace dp
