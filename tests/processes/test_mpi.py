@@ -25,7 +25,8 @@ RING = """
       MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
       MPI_Reduce(&last, cells, 1, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
       // Only the root's datatype has to be valid.
-      MPI_Gather(&rank, 1, MPI_INT, ranks, 1, rank ? MPI_DATATYPE_NULL : MPI_INT, 0, MPI_COMM_WORLD);
+      MPI_Datatype type = rank == 0 ? MPI_INT : MPI_DATATYPE_NULL;
+      MPI_Gather(&rank, 1, MPI_INT, ranks, 1, type, 0, MPI_COMM_WORLD);
       if (rank == 0) printf("%g %g %d", sum, cells[0], ranks[3]);
       MPI_Finalize();
     }
