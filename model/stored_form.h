@@ -4,6 +4,7 @@
 
 #include "model/error.h"
 #include "model/profile.h"
+#include "model/task_findings.h"
 
 #include <nlohmann/json.hpp>
 
@@ -14,6 +15,7 @@ constexpr DependenceKind lastValue(DependenceKind /*any*/) { return DependenceKi
 constexpr Operator lastValue(Operator /*any*/) { return Operator::Max; }
 constexpr ObstacleKind lastValue(ObstacleKind /*any*/) { return ObstacleKind::TooFewIterations; }
 constexpr Hindrance lastValue(Hindrance /*any*/) { return Hindrance::Shape; }
+constexpr UnitKind lastValue(UnitKind /*any*/) { return UnitKind::Control; }
 constexpr Role lastValue(Role /*any*/) { return Role::LastPrivate; }
 
 nlohmann::json storedForm(const Run& run);

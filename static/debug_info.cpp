@@ -112,12 +112,19 @@ const DIType* pointeeType(const DIType* type) {
 }
 
 std::string recordKey(const DIType* type) {
-  type = elementType(type);
-  if (type == nullptr || (type->getTag() != dwarf::DW_TAG_structure_type &&
-                          type->getTag() != dwarf::DW_TAG_class_type))
+  const DIType* record = elementType(type);
+  if (record == nullptr || (record->getTag() != dwarf::DW_TAG_structure_type &&
+                            record->getTag() != dwarf::DW_TAG_class_type))
     return {};
-  // Structs are often anonymous, and known by a typedef.
-  return (type->getName() + ":" + Twine(type->getLine())).str();
+  // Structs are often anonymous, and known by the nearest typedef.
+  StringRef name = record->getName();
+  while (type != record) {
+    if (record->getName().empty() && type->getTag() == dwarf::DW_TAG_typedef)
+      name = type->getName();
+    const auto* derived = dyn_cast<DIDerivedType>(type);
+    type = derived != nullptr ? derived->getBaseType() : cast<DICompositeType>(type)->getBaseType();
+  }
+  return (name + ":" + Twine(record->getLine())).str();
 }
 
 std::string displayName(StringRef symbol) {

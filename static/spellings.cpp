@@ -84,7 +84,8 @@ Path pointee(Path pointer) {
   // Only a bare `p->field` can be respelled with the name of what `p` points to.
   const bool bare =
       !pointer.spelling.indirect && pointer.spelling.variable.find('.') == std::string::npos;
-  pointer.spelling.record = bare ? recordKey(pointer.type) : "";
+  pointer.spelling.record =
+      bare && pointer.type != nullptr ? recordKey(cast<DIDerivedType>(type)->getBaseType()) : "";
   pointer.spelling.indirect = true;
   return pointer;
 }
