@@ -7,6 +7,8 @@
 #include "cli/traces.h"
 #include "model/files.h"
 #include "parallel-analysis/loop_rules.h"
+#include "parallel-analysis/near_misses.h"
+#include "parallel-analysis/task_rules.h"
 #include "reports/html.h"
 #include "speculation/assessment.h"
 #include "speculation/ranking.h"
@@ -41,7 +43,6 @@ public:
     add(sharing.sink);
   }
 
-private:
   void add(Location& location) {
     const auto [name, isNew] = names_.try_emplace(location.file);
     if (isNew) {
@@ -55,6 +56,7 @@ private:
     location.file = name->second;
   }
 
+private:
   const decltype(Profile::sourceHashes)& hashes_;
   decltype(Findings::sources)& sources_;
   fs::path here_ = fs::current_path();
@@ -76,11 +78,20 @@ Findings currentFindings() {
   compareRuns(runs, profile, findings.loops);
   assessSpeculation(runs, profile, findings.loops);
   addGraphComparisons(runs, findings.loops);
+  findings.instructions = profile.instructions;
+  findings.regions = judgeRegions(profile, findings.loops);
+  findings.nest = profile.nest;
   SourceCollector sources(profile, findings);
   for (const ThreadSharing& sharing : profile.sharing)
     sources.add(findings.sharing.emplace_back(sharing));
   for (LoopFinding& loop : findings.loops) sources.add(loop);
-  rankLoops(findings.loops);
+  for (Region& region : findings.regions) sources.add(region.where);
+  for (Nesting& link : findings.nest) {
+    if (!link.outer.file.empty()) sources.add(link.outer);
+    sources.add(link.inner);
+  }
+  rankFindings(findings);
+  findings.nearMisses = findNearMisses(findings.loops);
   return findings;
 }
 

@@ -80,6 +80,12 @@ void EventPath::addRegisterAccess(Index site, const TrackedAccess& access) {
        static_cast<std::int32_t>(access.number * sizeof(channel::Word))});
 }
 
+void EventPath::addStatement(const StatementStart& start) {
+  add({.kind = StepKind::Statement,
+       .subject = start.region,
+       .offset = static_cast<std::int32_t>(start.statement)});
+}
+
 bool EventPath::isFull() const {
   return words_.size() >= kFullWords || event_.steps.size() >= kFullSteps;
 }
@@ -102,10 +108,10 @@ Index SiteMaker::site(const Instruction& instruction, const Spelling& spelling) 
   if (analysis_.library) return kNone;
   const DILocation* at = userLocation(instruction);
   const AccessRole role = analysis_.roles.lookup(&instruction);
-  const auto unit = analysis_.units.find(&instruction);
+  const DILocation* own = ownLocation(instruction);
   SiteFacts site{.place = builder_.placeOf(at),
                  .function = analysis_.id,
-                 .unit = unit == analysis_.units.end() ? kNone : unit->second,
+                 .ownLine = own != nullptr ? own->getLine() : 0,
                  .variable = spelling.variable,
                  .record = spelling.record,
                  .object = spelling.object,

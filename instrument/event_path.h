@@ -27,6 +27,7 @@ public:
   void addAccess(bool writes, Index site, llvm::Value& address, llvm::Value& extent,
                  const llvm::DataLayout& layout);
   void addRegisterAccess(Index site, const TrackedAccess& access);
+  void addStatement(const StatementStart& start);
 
   /// One more instruction's steps might not fit.
   [[nodiscard]] bool isFull() const;

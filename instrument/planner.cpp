@@ -65,6 +65,7 @@ public:
         events_(events), plan_(plan) {}
 
   void describe(ArrayRef<BasicBlock*> blocks) {
+    followsStatements_ = false;
     const SourceLoop* loop = nest_.innermost(blocks.front());
     if (loop->header() == blocks.front()) {
       path_.countInstruction();
@@ -232,6 +233,9 @@ private:
     // An assignment of a constant leaves no other trace.
     if (cast<CallInst>(marker).arg_size() > 0 && isa<Constant>(marker.getOperand(0)))
       coverLine(marker);
+    if (const auto start = analysis_.statementStarts.find(&marker);
+        start != analysis_.statementStarts.end() && followsStatements_)
+      path_.addStatement(start->second);
     const auto found = analysis_.tracked.find(&marker);
     if (found == analysis_.tracked.end()) return;
     const TrackedAccess& access = found->second;
@@ -363,6 +367,7 @@ private:
   std::vector<EventFacts>& events_;
   std::vector<PlannedEvent>& plan_;
   EventPath path_;
+  bool followsStatements_ = true; ///< Not in a proved nest.
   DenseMap<const BasicBlock*, EventPath> inherited_;
   DenseMap<const SourceLoop*, SmallVector<AllocaInst*>> unmarked_;
   /// Its address tells this frame from others, for exceptions and `longjmp`.

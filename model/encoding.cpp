@@ -14,10 +14,20 @@ using Json = nlohmann::json;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, file, line, column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Obstacle, kind, subject, where)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnitFacts, firstLine, lastLine)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Holder, variable, function, record, updates)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatementFacts, firstLine, lastLine, kind, callee, exits,
+                                   usesErrno)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatementEdge, from, to, kind, carried, scalar, variable)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatementExtremes, longest, longestOwn, mostCalls)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatementCounts, instructions, byLevel, frees, barriers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LevelCounts, activations, instructions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RegionCounts, byLevel, longestStatements, statements, abandoned)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RegionProfile, where, function, isLoopBody, ordinal, statements,
+                                   counts, edges)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Nesting, outer, inner, instructions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScalarFacts, name, role, op, step, controlsLoop, readAfterLoop)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObservedDependence, kind, variable, storage, source, sink,
-                                   sourceUnit, sinkUnit, iterations, minDistance, maxDistance,
+                                   sourceHolder, sinkHolder, iterations, minDistance, maxDistance,
                                    update, fixedAddress, overwritesInput, updates)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedStorage, aggregate, soleUpdate, counter, induction,
                                    evidence)
@@ -27,7 +37,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoopProfile, where, ordinal, lastLine, functi
                                    invocations, iterations, longestInvocation, instructions,
                                    scalars, storage, dependences, obstacles, lines, linesRun, proof)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThreadSharing, variable, kind, source, sink)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, instructions, accesses, sourceHashes, loops, sharing)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, instructions, accesses, sourceHashes, loops, sharing,
+                                   regions, nest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOrigin, label, host, ended, status)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredSamples, files, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, command, complete, modules, profile, origin, samples)
@@ -44,7 +55,12 @@ ModuleFacts decodeFacts(std::string_view bytes) { return unarchived<ModuleFacts>
 
 Json storedForm(const Run& run) { return run; }
 
-Run runFromStoredForm(const Json& stored) { return stored.get<Run>(); }
+Run runFromStoredForm(const Json& stored) {
+  Run run = stored.get<Run>();
+  if (!std::ranges::all_of(run.profile.regions, isWellFormed))
+    throw Error("it describes a region that cannot be");
+  return run;
+}
 
 std::string encodeRun(const Run& run) {
   std::string plain;

@@ -4,6 +4,7 @@
 
 #include "model/affine.h"
 #include "model/proofs.h"
+#include "model/region_facts.h"
 
 #include <tuple>
 #include <vector>
@@ -73,7 +74,7 @@ struct ObjectFacts {
 struct SiteFacts {
   Place place;
   Index function = kNone;
-  Index unit = kNone;
+  std::uint32_t ownLine = 0;   ///< In that function, even if the place is in one inlined there.
   std::string variable;        ///< As spelled: `s->block`.
   std::string record;          ///< The struct that the leading pointer points to.
   Index object = kNone;        ///< The variable whose name the address is computed from.
@@ -86,19 +87,10 @@ struct SiteFacts {
   Index fixedIn = kNone; ///< For an update, the outermost loop in which its address is constant.
 
   auto fields() {
-    return std::tie(place, function, unit, variable, record, object, indirect, inlined, bound,
+    return std::tie(place, function, ownLine, variable, record, object, indirect, inlined, bound,
                     update, updateType, order, fixedIn);
   }
   auto operator<=>(const SiteFacts&) const = default;
-};
-
-/// A computational unit: the lines of one read-compute-write within a control region.
-struct UnitFacts {
-  std::uint32_t firstLine = 0;
-  std::uint32_t lastLine = 0;
-
-  auto fields() { return std::tie(firstLine, lastLine); }
-  auto operator<=>(const UnitFacts&) const = default;
 };
 
 struct ObstacleFacts {
@@ -178,6 +170,19 @@ struct LoopFacts {
   }
 };
 
+/// Statements that always run together, and between which dependences are followed.
+struct RegionFacts {
+  Index file = kNone;
+  Index function = kNone;
+  Index loop = kNone;      ///< The innermost around it.
+  std::uint32_t depth = 0; ///< The branches around it within that loop.
+  std::vector<StatementFacts> statements;
+  std::vector<StatementEdge> edges; ///< Those that need no run to be seen.
+
+  [[nodiscard]] bool isLoopBody() const { return loop != kNone && depth == 0; }
+  auto fields() { return std::tie(file, function, loop, depth, statements, edges); }
+};
+
 struct LineFacts {
   Index loop = kNone;
   std::uint32_t line = 0;
@@ -223,6 +228,7 @@ enum class StepKind : std::uint8_t {
   Obstacle,     ///< Obstacle `subject` stands in the way of every running loop.
   SetErrno,     ///< Unless the word `slot` is 0, `errno` has a new value.
   ReadErrno, ///< Likewise, it is read: obstacle `subject` stands for the loops that it came from.
+  Statement, ///< Region `subject` comes to statement `offset`, or with one past its last, ends.
   BeginNest, ///< Nest `subject` is about to run without events.
   Nest,      ///< It has run, and its coefficients refer to this event's words.
 };
@@ -296,7 +302,7 @@ struct ModuleFacts {
   std::vector<FileFacts> files;
   std::vector<ObjectFacts> objects;
   std::vector<SiteFacts> sites;
-  std::vector<UnitFacts> units;
+  std::vector<RegionFacts> regions;
   std::vector<ObstacleFacts> obstacles;
   std::vector<CallFacts> calls;
   std::vector<LoopFacts> loops;
@@ -306,7 +312,7 @@ struct ModuleFacts {
   std::vector<NestFacts> nests;
 
   auto fields() {
-    return std::tie(source, fingerprint, files, objects, sites, units, obstacles, calls, loops,
+    return std::tie(source, fingerprint, files, objects, sites, regions, obstacles, calls, loops,
                     lines, functions, events, nests);
   }
 };

@@ -33,6 +33,8 @@ struct Dependence {
   std::uint32_t minDistance = 0;
   std::uint32_t maxDistance = 0;
   DependenceBehaviour behaviour;
+  Holder sourceHolder;
+  Holder sinkHolder;
 };
 
 /// A variable that needs `firstprivate` and `lastprivate` has an entry for each.

@@ -8,6 +8,11 @@
 
 namespace dp {
 
+/// Starting and joining a team of threads takes a microsecond or two.
+inline constexpr double kForkJoinInstructions = 5000;
+/// What gains less is not worth a change.
+inline constexpr double kLeastSpeedUp = 1.05;
+
 enum class Effort : std::uint8_t {
   Low,    ///< Pragmas alone.
   Medium, ///< A local rewrite too: a counted loop, a renamed array, an atomic update, a cut-off.

@@ -1,23 +1,9 @@
 #include "model/profile.h"
 
-#include <algorithm>
+#include "model/fold.h"
 
 namespace dp {
 namespace {
-
-/// Sorts by `key`, and folds each run of equal keys into its first item.
-template <typename Item, typename Key, typename Join>
-void fold(std::vector<Item>& items, Key key, Join join) {
-  std::ranges::stable_sort(items, {}, key);
-  std::vector<Item> folded;
-  for (Item& item : items) {
-    if (!folded.empty() && key(folded.back()) == key(item))
-      join(folded.back(), item);
-    else
-      folded.push_back(std::move(item));
-  }
-  items = std::move(folded);
-}
 
 auto identityInReports(const ObservedDependence& d) {
   // A WAR is known by its sink alone.
@@ -33,10 +19,10 @@ auto identity(const ObservedDependence& d) {
 
 void joinDependences(ObservedDependence& into, const ObservedDependence& from) {
   const auto witness = [](const ObservedDependence& d) {
-    return std::tie(d.minDistance, d.source, d.sink, d.sourceUnit, d.sinkUnit);
+    return std::tie(d.minDistance, d.source, d.sink, d.sourceHolder, d.sinkHolder);
   };
   if (witness(from) < witness(into))
-    std::tie(into.minDistance, into.source, into.sink, into.sourceUnit, into.sinkUnit) =
+    std::tie(into.minDistance, into.source, into.sink, into.sourceHolder, into.sinkHolder) =
         witness(from);
   into.maxDistance = into.kind == DependenceKind::War
                          ? into.minDistance
@@ -88,6 +74,8 @@ void Profile::add(const Profile& other) {
   sourceHashes.insert(other.sourceHashes.begin(), other.sourceHashes.end());
   loops.insert(loops.end(), other.loops.begin(), other.loops.end());
   sharing.insert(other.sharing.begin(), other.sharing.end());
+  regions.insert(regions.end(), other.regions.begin(), other.regions.end());
+  nest.insert(nest.end(), other.nest.begin(), other.nest.end());
   normalise();
 }
 
@@ -95,6 +83,8 @@ void Profile::normalise() {
   const auto place = [](const LoopProfile& loop) { return std::tie(loop.where, loop.ordinal); };
   fold(loops, place, joinLoops);
   for (LoopProfile& loop : loops) fold(loop.dependences, identity, joinDependences);
+  dp::normalise(regions);
+  dp::normalise(nest);
 }
 
 } // namespace dp

@@ -3,6 +3,7 @@
 
 #include "model/facts.h"
 #include "model/loop_sample.h"
+#include "model/region_profile.h"
 #include "model/run_origin.h"
 #include "model/thread_sharing.h"
 
@@ -17,8 +18,8 @@ struct ObservedDependence {
   std::string storage; ///< The NamedStorage that it runs through, if any.
   Location source;
   Location sink;
-  UnitFacts sourceUnit;
-  UnitFacts sinkUnit;
+  Holder sourceHolder;
+  Holder sinkHolder;
   std::uint64_t iterations = 0; ///< Those in which the sink depended on an earlier one.
   std::uint32_t minDistance = 0;
   std::uint32_t maxDistance = 0;
@@ -76,6 +77,8 @@ struct Profile {
   std::map<std::string, std::uint64_t> sourceHashes;
   std::vector<LoopProfile> loops; ///< In the order of their places.
   std::set<ThreadSharing> sharing;
+  std::vector<RegionProfile> regions;
+  std::vector<Nesting> nest;
 
   /// Adds the counts and joins the evidence. The result is the same in any order.
   void add(const Profile& other);

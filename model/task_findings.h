@@ -85,7 +85,7 @@ struct Region {
   std::uint64_t instructions = 0; ///< Callees included, and recursion counted once.
   double coverage = 0;
 
-  std::vector<Unit> units; ///< In the order of the source.
+  std::vector<Unit> units; ///< Each after those that it waits for, and else in the source's order.
   std::vector<UnitEdge> edges;
   /// The Foata normal form, as indexes of `units`. A barrier goes after each stage.
   std::vector<std::vector<std::size_t>> stages;

@@ -19,6 +19,16 @@ struct Location {
 
 enum class DependenceKind : std::uint8_t { Raw, War, Waw };
 
+/// What one end of a dependence reaches its bytes through.
+struct Holder {
+  std::string variable; ///< The name that its spelling starts with.
+  std::string function; ///< Set if that is a pointer: the function that uses it.
+  std::string record;   ///< The struct that the pointer points to, if any.
+  bool updates = false; ///< The access is part of `x = x op y`.
+
+  auto operator<=>(const Holder&) const = default;
+};
+
 enum class Operator : std::uint8_t {
   None,
   Add,

@@ -145,6 +145,7 @@ struct Batch {
   /// Those that were running when the batch began come first, each at its depth.
   std::vector<Invocation> invocations;
   std::vector<Iteration> iterations;
+  std::vector<StatementRun> statements;        ///< Reserved, so that they never move.
   std::vector<std::uint32_t> iterationsOfLoop; ///< By Invocation::tally.
   /// The iterations that stand for others just like them, and for how many others.
   std::vector<std::pair<const Iteration*, std::uint64_t>> standIns;

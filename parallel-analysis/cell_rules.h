@@ -8,6 +8,7 @@
 #include "parallel-analysis/clause_evidence.h"
 #include "parallel-analysis/dependence_log.h"
 #include "parallel-analysis/earlier_reads.h"
+#include "parallel-analysis/statement_links.h"
 #include "parallel-analysis/update_purity.h"
 
 namespace dp {
@@ -45,7 +46,9 @@ public:
   }
 
   [[gnu::always_inline]] void checkBound(const Cell& cell, Stamp read, const Iteration& current) {
-    if (cell.write >= current.loopStart) noteWrittenBound(read, current);
+    const Invocation* loop = current.invocation;
+    while (loop->isStatement()) loop = loop->parent;
+    if (cell.write >= loop->start) writtenBounds_.add(loop->loop, siteOf(read));
   }
 
   /// Keeps the read if it is the first in the loop.
@@ -184,9 +187,11 @@ private:
   template <bool Named>
   void dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& current,
                             std::uint64_t storage);
-  void noteWrittenBound(Stamp read, const Iteration& current);
+  /// Of the reads from `since` on, one is enough.
+  void keepOneSince(Cell& cell, Stamp read, Stamp since);
 
   DependenceLog dependences_;
+  StatementLinks statementLinks_;
   SparseTable<OuterSources, kTables * kTableSites> outer_;
   SparseTable<std::array<ObjectId, 4>, kMaxSites> outerObjects_;
   SparseTable<InnerSource, kTables * kTableSites * kWays> inner_;
@@ -226,6 +231,12 @@ template <DependenceKind Kind, bool Named>
       siteMask = kSiteMask;
     else if (Named && !entry.link->overwritesInput)
       return;
+  } else if (later.isStatement() && (Named || highOf(storage) == 0)) [[unlikely]] {
+    // What flows between statements through registers is known from the text.
+    if (later.followsStatementAt(source))
+      alike = statementLinks_.note(Kind, source, sink, later, object);
+    else
+      alike.until = later.statement->activationStart;
   }
   OuterSources& known = outer<Kind, Named>(sink);
   known.from = alike.from;

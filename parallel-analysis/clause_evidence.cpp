@@ -12,6 +12,7 @@ void ClauseEvidence::beginBatch(const Batch& batch) {
 }
 
 void ClauseEvidence::mark(ObjectId object, const Invocation& invocation, Evidence evidence) {
+  if (invocation.isStatement()) return;
   const CandidateId candidate = program_.loops[invocation.loop].candidateFor(object);
   if (candidate != kNone) program_.addEvidence(candidate, evidence);
 }
@@ -19,7 +20,7 @@ void ClauseEvidence::mark(ObjectId object, const Invocation& invocation, Evidenc
 void ClauseEvidence::noteInput(ObjectId object, Stamp write, const Invocation& current) {
   // Only the innermost loops can be in the object's own frame. Beyond them, one run of each loop
   // says all there is to say, however deep the recursion.
-  constexpr unsigned kOwnFrameLoops = 32;
+  constexpr unsigned kOwnFrameLoops = 96;
   constexpr unsigned kInputsPerCheck = 256; // Asking the program takes a lock.
   ObjectState& state = objects_[object];
   if (++state.inputsNoted % kInputsPerCheck == 0 && !program_.hasOpenCandidate(object)) {

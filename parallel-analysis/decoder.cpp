@@ -48,6 +48,7 @@ void Decoder::endBatch() {
   batch_->objectCount = program_.objects.size();
   batch_->moduleCount = program_.modules.size();
   batch_->hits.reset();
+  for (const RegionId region : std::exchange(seen_.newlyAbandoned, {})) events_.omit(region);
 }
 
 void Decoder::endStream() {
@@ -197,13 +198,15 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
     callSite_ = siteOf(op.delta);
     if (word != channel::kFunctionMark && op.subject != kNone) regions_.raise(op.subject);
     return;
+  case Statement: return regions_.reach(op.subject, op.symbol, now);
   case Obstacle: return regions_.raise(op.subject);
   case SetErrno:
     if (word != 0) regions_.errnoTrail.clear();
     return;
   case ReadErrno:
-    if (word != 0) regions_.errnoTrail.block(op.subject, seen_);
-    return;
+    if (word == 0) return;
+    regions_.errnoTrail.block(op.subject, seen_);
+    return regions_.markStatements(op.subject);
   case Read:
   case Write:
   case Iterate:
@@ -220,8 +223,8 @@ void Decoder::settleCall(const Segment& next) {
 }
 
 void Decoder::endLoop(Stamp now, bool byItsCondition) {
-  const std::uint32_t last = regions_.iteration();
   const RegionStack::Ending ending = regions_.end(now, byItsCondition);
+  const std::uint32_t last = ending.iteration;
   const std::uint32_t overshot = ending.overshot ? 1 : 0;
   if (ending.tellRegisters) *nextRegisterRun_++ = {nullptr, now, last, overshot};
   if (ending.tellMemory)
@@ -257,6 +260,7 @@ void Decoder::release(const Op& op, Stamp stamp, std::uint64_t address) {
   if (address == 0) return;
   const auto block = blockSizes_.extract(address);
   if (block.empty()) return regions_.raise(op.subject);
+  regions_.markStatements(kFrees);
   addRange(RecordKind::Free, stamp, {address, block.mapped(), kAnyWrite});
 }
 

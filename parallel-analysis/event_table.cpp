@@ -91,6 +91,10 @@ Segment* EventTable::compile(std::uint64_t id) {
         step.subject + 1 == depthOf(module->facts, segments.back().op.subject - module->firstLoop))
       continue;
     const Op op = link(step, *module);
+    if (step.kind == StepKind::Statement) {
+      if (omitted_.contains(op.subject)) continue;
+      eventsOfRegion_[op.subject].push_back(id);
+    }
     const bool isAccess = step.kind <= StepKind::Write;
     if (!isAccess || segments.empty()) segments.push_back({isAccess ? Op{} : op});
     if (isAccess && step.slot == kFrameSlot)
@@ -115,12 +119,21 @@ Segment* EventTable::compile(std::uint64_t id) {
   // Counted so as to bound the records, of which some steps make several.
   for (const Step& step : facts.steps)
     last.steps += step.kind == StepKind::Iterate || step.kind == StepKind::Reallocate ||
-                          step.kind == StepKind::Leave
+                          step.kind == StepKind::Leave ||
+                          (step.kind == StepKind::Statement &&
+                           !omitted_.contains(module->firstRegion + step.subject))
                       ? Batch::kStepsPerIteration
                       : 1;
   growTo(events_, id) = segments.data();
   eventCount_ = events_.size();
+  ran_.resize(eventCount_);
+  ran_[id] = true;
   return segments.data();
+}
+
+void EventTable::omit(RegionId region) {
+  omitted_.insert(region);
+  for (const std::uint64_t id : std::exchange(eventsOfRegion_[region], {})) events_[id] = nullptr;
 }
 
 Op EventTable::link(const Step& step, LinkedModule& module) {
@@ -154,6 +167,10 @@ Op EventTable::link(const Step& step, LinkedModule& module) {
   }
   case Iterate:
   case Finish: op.subject += module.firstLoop; break;
+  case Statement:
+    op.subject += module.firstRegion;
+    op.symbol = step.offset;
+    break;
   case Enter:
   case Resume: op.subject += module.firstFunction; break;
   case Obstacle:

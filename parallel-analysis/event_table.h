@@ -5,6 +5,7 @@
 #include "parallel-analysis/program.h"
 
 #include <functional>
+#include <unordered_set>
 
 namespace dp {
 
@@ -38,7 +39,8 @@ struct Op {
   std::uint8_t extent = 0;
   std::uint32_t subject = 0; ///< For a call or a free, the obstacle.
   AccessCode code;
-  std::uint64_t symbol = 0; ///< A callee's; for a nest, the id of its module's first event.
+  std::uint64_t symbol = 0; ///< A statement's position; a callee's hash; for a nest, the id of its
+                            ///< module's first event.
 };
 
 /// One Op, and the accesses up to the next. An event is an array of these.
@@ -62,11 +64,14 @@ public:
       : program_(program), loadModules_(std::move(loadModules)) {}
 
   /// The event's first segment, or null if no module has such an event.
-  Segment* find(std::uint64_t id) { return hasRun(id) ? events_[id] : compile(id); }
-
-  [[nodiscard]] bool hasRun(std::uint64_t id) const {
-    return id < eventCount_ && events_[id] != nullptr;
+  Segment* find(std::uint64_t id) {
+    return id < eventCount_ && events_[id] != nullptr ? events_[id] : compile(id);
   }
+
+  [[nodiscard]] bool hasRun(std::uint64_t id) const { return id < ran_.size() && ran_[id]; }
+
+  /// From now on, events have no steps for the region's statements.
+  void omit(RegionId region);
 
 private:
   Segment* compile(std::uint64_t id);
@@ -76,7 +81,11 @@ private:
   std::function<void()> loadModules_;
   std::vector<Segment*> events_;
   std::size_t eventCount_ = 0; ///< Its size, one load away.
+  std::vector<bool> ran_;
+  /// Those that have been replaced stay, since batches may still point into them.
   std::vector<std::vector<Segment>> segments_;
+  std::unordered_map<RegionId, std::vector<std::uint64_t>> eventsOfRegion_;
+  std::unordered_set<RegionId> omitted_;
 };
 
 } // namespace dp

@@ -3,8 +3,6 @@
 // clause can privatise. The edges that remain, and the loop's obstacles, give the verdict.
 #include "parallel-analysis/loop_rules.h"
 
-#include "parallel-analysis/cu_graph.h"
-
 #include <algorithm>
 
 namespace dp {
@@ -45,13 +43,11 @@ public:
                  .coverage = share(loop.instructions, programInstructions),
                  .obstacles = {loop.obstacles.begin(), loop.obstacles.end()}} {}
 
-  LoopFinding judge(const CuGraph& units) {
+  LoopFinding judge() {
     for (const ScalarFacts& scalar : loop_.scalars) addScalar(scalar);
     std::map<std::string_view, Edges> byStorage;
-    for (const CuGraph::Edge edge : units.edgesCarriedBy(loop_)) {
-      const ObservedDependence* dependence = units.graph()[edge].dependence;
-      byStorage[dependence->storage].push_back(dependence);
-    }
+    for (const ObservedDependence& dependence : loop_.dependences)
+      byStorage[dependence.storage].push_back(&dependence);
     for (const auto& [name, edges] : byStorage) judgeStorage(std::string(name), edges);
 
     if (loop_.longestInvocation < 2)
@@ -133,9 +129,16 @@ private:
 
   void addDependence(const ObservedDependence& edge) {
     if (!reported_.emplace(edge.kind, edge.variable, edge.source, edge.sink).second) return;
-    finding_.dependences.push_back({edge.kind, edge.variable, edge.source, edge.sink,
-                                    share(edge.iterations, loop_.iterations), edge.minDistance,
-                                    edge.maxDistance});
+    finding_.dependences.push_back({edge.kind,
+                                    edge.variable,
+                                    edge.source,
+                                    edge.sink,
+                                    share(edge.iterations, loop_.iterations),
+                                    edge.minDistance,
+                                    edge.maxDistance,
+                                    {},
+                                    edge.sourceHolder,
+                                    edge.sinkHolder});
   }
 
   [[nodiscard]] Verdict verdict() const {
@@ -158,11 +161,10 @@ private:
 } // namespace
 
 std::vector<LoopFinding> judgeLoops(const Profile& profile) {
-  const CuGraph units(profile);
   std::vector<LoopFinding> findings;
   findings.reserve(profile.loops.size());
   for (const LoopProfile& loop : profile.loops)
-    findings.push_back(LoopJudge(loop, profile.instructions).judge(units));
+    findings.push_back(LoopJudge(loop, profile.instructions).judge());
   return findings;
 }
 

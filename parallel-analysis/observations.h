@@ -2,10 +2,12 @@
 #pragma once
 
 #include "model/facts.h"
+#include "model/region_profile.h"
 #include "model/thread_sharing.h"
 #include "parallel-analysis/stamp.h"
 
 #include <set>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
@@ -53,6 +55,18 @@ struct LoopCounts {
   bool cutShort = false;
 };
 
+/// A loop, or a region that is no loop's body.
+using ScopeId = std::uint32_t;
+inline constexpr ScopeId kProgramScope = kNone;
+constexpr ScopeId scopeOfLoop(LoopId loop) { return loop * 2; }
+constexpr ScopeId scopeOfRegion(RegionId region) { return region * 2 + 1; }
+constexpr bool isRegionScope(ScopeId scope) { return scope != kProgramScope && scope % 2 == 1; }
+constexpr std::uint32_t idOfScope(ScopeId scope) { return scope / 2; }
+
+/// What a statement may be seen to do, besides meeting one of the program's obstacles.
+inline constexpr Index kFrees = kNone - 1;
+inline constexpr Index kLeftAbruptly = kNone - 2;
+
 /// Filled by the decoding stage.
 struct ControlObservations {
   std::uint64_t streams = 0;
@@ -65,6 +79,15 @@ struct ControlObservations {
   std::unordered_set<std::uint64_t> callees;
   std::unordered_set<Index> recursiveFunctions;
   bool ranUnknownCode = false;
+
+  std::vector<RegionCounts> regions;
+  std::vector<RegionId> newlyAbandoned; ///< Their events still have steps for their statements.
+  /// Region, statement, and an obstacle or one of the marks above.
+  std::set<std::tuple<RegionId, std::uint32_t, Index>> statementObstacles;
+  /// A loop's body, its statement, and a function that ran under that.
+  std::set<std::tuple<RegionId, std::uint32_t, Index>> statementCallees;
+  /// The instructions of each loop or region, by pairs of the nearest around it and itself.
+  std::unordered_map<std::uint64_t, std::uint64_t> nest;
 };
 
 /// One pair of sites that gave a dependence.
@@ -78,10 +101,23 @@ struct Link {
   Stamp witnessed = 0; ///< When a WAR was first seen. Its source and distance are of that time.
 };
 
+/// A dependence between two statements within one run of their region.
+struct StatementLink {
+  RegionId region = 0;
+  std::uint32_t from = 0;
+  std::uint32_t to = 0;
+  SiteId sink = 0;
+  ObjectId object = 0;
+  DependenceKind kind{};
+
+  auto operator<=>(const StatementLink&) const = default;
+};
+
 /// Filled by the last stage, from the shards of each stream that ends.
 struct DataObservations {
   std::vector<std::uint64_t> hits; ///< The iterations that each dependence hit.
   std::vector<Link> links;
+  std::set<StatementLink> statementLinks;
   /// Pairs of a loop and an update site whose bytes something else touched in that loop.
   std::unordered_set<std::uint64_t> impureUpdates;
   /// Pairs of update sites that touched the same byte.

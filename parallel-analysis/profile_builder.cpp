@@ -1,5 +1,7 @@
 #include "parallel-analysis/profile_builder.h"
 
+#include "parallel-analysis/region_builder.h"
+
 #include <boost/pending/disjoint_sets.hpp>
 
 #include <algorithm>
@@ -9,9 +11,12 @@ namespace {
 
 Location locate(const Linked<SiteFacts>& site) { return site.module->locate(site->place); }
 
-UnitFacts unitOf(const Linked<SiteFacts>& site) {
-  return site->unit == kNone ? UnitFacts{site->place.line, site->place.line}
-                             : site.module->facts.units[site->unit];
+Holder holderOf(const Linked<SiteFacts>& site) {
+  const std::string& spelling = site->variable;
+  const bool isPointer = site->indirect && site->function != kNone;
+  return {spelling.substr(0, std::min(spelling.find("->"), spelling.find('.'))),
+          isPointer ? site.module->facts.functions[site->function].name : "",
+          site->record.substr(0, site->record.rfind(':')), site->update != Operator::None};
 }
 
 /// Whether loop `outer` of a module is loop `inner` or encloses it.
@@ -32,6 +37,7 @@ std::set<std::string_view> filesNamedBy(const Profile& profile) {
   }
   for (const ThreadSharing& sharing : profile.sharing)
     files.insert({sharing.source.file, sharing.sink.file});
+  for (const RegionProfile& region : profile.regions) files.insert(region.where.file);
   return files;
 }
 
@@ -86,6 +92,7 @@ public:
                     .sharing = data_.sharing};
     for (const LinkedModule& module : program_.modules) addLines(module, events);
     for (auto& [id, loop] : loops_) profile.loops.push_back(std::move(loop));
+    addRegions(profile, program_, control_, data_, conditions_.concurrent);
     profile.normalise();
     const std::set<std::string_view> named = filesNamedBy(profile);
     for (const LinkedModule& module : program_.modules)
@@ -258,8 +265,8 @@ private:
           .variable = key.variable,
           .source = place(source),
           .sink = place(sink),
-          .sourceUnit = unitOf(source),
-          .sinkUnit = unitOf(sink),
+          .sourceHolder = holderOf(source),
+          .sinkHolder = holderOf(sink),
           .iterations = std::exchange(uncounted[link.dependence], 0),
           .minDistance = stands ? link.minDistance : ~0U,
           .maxDistance = key.kind == DependenceKind::War ? link.minDistance : link.maxDistance,

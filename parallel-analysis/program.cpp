@@ -41,6 +41,7 @@ void Program::addModule(ModuleFacts facts, std::uint64_t hash, std::uint64_t fir
       .firstLoop = static_cast<LoopId>(loops.size()),
       .firstFunction = static_cast<Index>(functions.size()),
       .firstObstacle = static_cast<Index>(obstacles.size()),
+      .firstRegion = static_cast<RegionId>(regions.size()),
   });
   if (!module.facts.events.empty()) byFirstEvent_[firstEvent] = &module;
   module.sites.resize(module.facts.sites.size());
@@ -50,6 +51,9 @@ void Program::addModule(ModuleFacts facts, std::uint64_t hash, std::uint64_t fir
   }
   for (const ObstacleFacts& obstacle : module.facts.obstacles)
     obstacles.push_back({&module, &obstacle});
+  for (const RegionFacts& region : module.facts.regions)
+    regions.push_back(
+        {{&module, &region}, region.loop == kNone ? kNone : module.firstLoop + region.loop});
   linkObjects(module);
   linkLoops(module);
 }
@@ -119,10 +123,9 @@ bool Program::hasOpenCandidate(ObjectId object) {
 }
 
 /// A callee's name for its parameter would mean little at the loop; the variable's own does.
-std::string Program::variableName(const Linked<SiteFacts>& sink, const LinkedLoop& loop,
-                                  ObjectId object) const {
-  const bool inCallee =
-      sink->inlined || sink.module != loop.module || sink->function != loop->function;
+std::string Program::variableName(const Linked<SiteFacts>& sink, const LinkedModule& module,
+                                  Index function, ObjectId object) const {
+  const bool inCallee = sink->inlined || sink.module != &module || sink->function != function;
   if (object == 0 || !sink->indirect || !inCallee) return sink->variable;
   const std::string& name = objects[object].front()->name;
   if (name.empty()) return sink->variable;
@@ -149,7 +152,7 @@ DependenceId Program::dependenceId(DependenceKind kind, LoopId loop, SiteId sour
                     candidate,
                     kind == DependenceKind::War ? Location{} : lineOf(sites[source]),
                     lineOf(sites[sink]),
-                    variableName(sites[sink], loops[loop], object)};
+                    variableName(sites[sink], *loops[loop].module, loops[loop]->function, object)};
   const auto [entry, isNew] = dependenceIds_.try_emplace(key, dependences.size());
   if (!isNew) return entry->second;
   dependences.push_back(key);

@@ -23,6 +23,7 @@ struct LinkedModule {
   LoopId firstLoop = 0;
   Index firstFunction = 0;
   Index firstObstacle = 0;
+  RegionId firstRegion = 0;
   std::vector<ObjectId> objects;
   std::vector<SiteId> sites; ///< 0 until the site first runs: ids are few.
   std::map<SiteFacts, SiteId> sitesByLine;
@@ -45,6 +46,10 @@ struct LinkedLoop : Linked<LoopFacts> {
 
   /// kNone if the loop's clauses could not name the object.
   [[nodiscard]] CandidateId candidateFor(ObjectId object) const;
+};
+
+struct LinkedRegion : Linked<RegionFacts> {
+  LoopId loop = kNone; ///< The innermost around it.
 };
 
 /// What tells one reported dependence from another.
@@ -91,6 +96,10 @@ public:
   /// Whether any loop may yet privatise the object. Any thread may call it.
   bool hasOpenCandidate(ObjectId object);
 
+  /// What a report about a function of the module should call the storage that the site touched.
+  [[nodiscard]] std::string variableName(const Linked<SiteFacts>& sink, const LinkedModule& module,
+                                         Index function, ObjectId object) const;
+
   /// The same for updates that commute, and 0 for other accesses.
   [[nodiscard]] std::uint16_t updateClass(SiteId site) const { return updateClasses_[site]; }
 
@@ -100,6 +109,7 @@ public:
   tbb::concurrent_vector<std::atomic<std::uint16_t>> evidence; ///< By candidate.
   std::vector<std::vector<Linked<ObjectFacts>>> objects;       ///< As each module declares them.
   std::vector<Linked<FunctionFacts>> functions;
+  std::vector<LinkedRegion> regions;
   std::vector<Linked<ObstacleFacts>> obstacles;
   std::vector<DependenceKey> dependences;
   std::uint32_t mostRegisters = 0; ///< Of any one function.
@@ -107,8 +117,6 @@ public:
 private:
   void linkObjects(LinkedModule& module);
   void linkLoops(LinkedModule& module);
-  [[nodiscard]] std::string variableName(const Linked<SiteFacts>& sink, const LinkedLoop& loop,
-                                         ObjectId object) const;
 
   std::mutex mutex_; ///< Guards what is known of objects, and `dependences`.
   std::unordered_multimap<ObjectId, CandidateId> openCandidates_;

@@ -20,6 +20,9 @@ void RegionStack::beginBatch(Batch& batch) {
   growTo(batch.iterations, room);
   batch.standIns.clear();
   batch.watch.loops.clear();
+  batch.statements.clear();
+  batch.statements.reserve(room);
+  statementsOfBatch_.clear();
   batch.iterationsOfLoop.clear();
   batch.iterationsOfLoop.reserve(room);
   batch.invocations.front() = {};
@@ -46,24 +49,41 @@ void RegionStack::endBatch(Stamp now) {
     level.invocation->end = now;
     batch_->lasting.push_back(level.invocation);
   }
+  // A statement lasts as long as its region's run does, in which a later one may yet write.
+  const std::size_t running = batch_->lasting.size();
+  for (const Invocation* earlier : statementsOfBatch_)
+    if (const Level& level = levels_[earlier->depth];
+        &level <= top_ && level.loop == kNone && level.invocation != earlier &&
+        level.statement.activationStart == earlier->statement->activationStart &&
+        level.statement.region == earlier->statement->region)
+      batch_->lasting.push_back(earlier);
+  std::ranges::inplace_merge(batch_->lasting,
+                             batch_->lasting.begin() + static_cast<std::ptrdiff_t>(running));
   batch_->registerCount = registerCount_ + program_.mostRegisters;
 }
 
 [[gnu::always_inline]] inline void RegionStack::addInvocation(Level& level) {
-  LoopState& state = loops_[level.loop];
-  if (state.key < firstLoopKey_) {
-    state.key = nextLoopKey_++;
-    batch_->iterationsOfLoop.push_back(0);
-    batch_->watch.loops.push_back({level.loop});
-  }
-  const auto tally = static_cast<std::uint32_t>(state.key - firstLoopKey_);
-  const std::uint32_t depth = level.depth;
-  const Level& outer = (&level)[-1];
-  level.loopKey = state.key << kTimeShift;
-  level.iterationsOfLoop = &batch_->iterationsOfLoop[tally];
   Invocation& invocation = *(level.invocation = nextInvocation_++);
   claimAhead(&invocation);
   claimAhead(&invocation.tally);
+  if (level.loop == kNone) {
+    level.loopKey = 0;
+    level.iterationsOfLoop = &noIterations_;
+    invocation.statement = &batch_->statements.emplace_back(level.statement);
+    statementsOfBatch_.push_back(&invocation);
+  } else {
+    LoopState& state = loops_[level.loop];
+    if (state.key < firstLoopKey_) {
+      state.key = nextLoopKey_++;
+      batch_->iterationsOfLoop.push_back(0);
+      batch_->watch.loops.push_back({level.loop});
+    }
+    invocation.tally = state.key - firstLoopKey_;
+    level.loopKey = state.key << kTimeShift;
+    level.iterationsOfLoop = &batch_->iterationsOfLoop[invocation.tally];
+  }
+  const std::uint32_t depth = level.depth;
+  const Level& outer = (&level)[-1];
   invocation.outerStart = outer.loopStart;
   invocation.parent = outer.invocation;
   invocation.around = outer.iteration;
@@ -73,13 +93,25 @@ void RegionStack::endBatch(Stamp now) {
   invocation.log = level.log.ring;
   invocation.farAncestor = levels_[depth & (depth - 1)].invocation;
   invocation.outerLoop = outer.outermostOfItsLoop ? outer.invocation : outer.invocation->outerLoop;
-  invocation.tally = tally;
   invocation.registerEnd = level.registerEnd;
 }
 
-void RegionStack::invoke(LoopId loop, Stamp now) {
-  const std::size_t depth = depthNow() + 1;
-  top_ = &growTo(levels_, depth);
+[[gnu::always_inline]] inline RegionStack::Level& RegionStack::push(LoopId loop, Stamp now) {
+  const std::uint32_t depth = depthNow() + 1;
+  top_ = top_ == &levels_.back() ? &levels_.emplace_back() : top_ + 1;
+  Level& level = *top_;
+  const Level& outer = top_[-1];
+  level.start = level.loopStart = now;
+  level.loop = loop;
+  level.depth = depth;
+  level.frame = frameCount_;
+  level.ownLoops = outer.frame == frameCount_ ? outer.ownLoops : 0;
+  level.bodyStatementStart = outer.bodyStatementStart;
+  return level;
+}
+
+void RegionStack::turnTo(LoopId loop, Stamp now) {
+  if (isInnermost(loop)) return leaveStatements(now);
   LoopState& state = growTo(loops_, loop);
   if (state.linked == nullptr) {
     state.linked = &program_.loops[loop];
@@ -90,16 +122,61 @@ void RegionStack::invoke(LoopId loop, Stamp now) {
   }
   ++loops_[state.source].runningCopies;
 
-  Level& level = *top_;
-  level.start = level.loopStart = now;
+  Level& level = push(loop, now);
   level.firstLogIndex = level.log.count;
   level.skipped = 0;
-  level.loop = loop;
-  level.depth = depth;
-  level.frame = frameCount_;
+  level.ownLoop = loop;
+  ++level.ownLoops;
+  level.scope = scopeOfLoop(loop);
   level.registerEnd = frameCount_ == 1 ? program_.mostRegisters : frames_.back().registerEnd;
   level.outermostOfItsLoop = state.running++ == 0;
   addInvocation(level);
+}
+
+void RegionStack::pushStatement(StatementRun statement, Stamp now) {
+  Level& level = push(kNone, now);
+  const Level& outer = top_[-1];
+  const bool isBody = program_.regions[statement.region]->isLoopBody();
+  statement.logIndex = level.log.count;
+  statement.inLoop = outer.invocation->isInLoop();
+  level.statement = statement;
+  level.ownLoop = outer.frame == frameCount_ ? outer.ownLoop : kNone;
+  level.scope = isBody ? outer.scope : scopeOfRegion(statement.region);
+  if (isBody) level.bodyStatementStart = now;
+  level.registerEnd = outer.registerEnd;
+  level.outermostOfItsLoop = false;
+  addInvocation(level);
+  logIteration(level, now);
+}
+
+void RegionStack::popStatement(Stamp now) {
+  const Level& level = *top_--;
+  level.invocation->end = now;
+  if (const std::uint64_t length = ledger_.end(now); length > 0 && level.scope != top_->scope)
+    seen_.nest[pairOf(top_->scope, level.scope)] += length;
+}
+
+void RegionStack::reach(RegionId region, std::uint32_t statement, Stamp now) {
+  const RegionFacts& facts = *program_.regions[region].facts;
+  const auto isRunning = [&] { return isInStatement() && top_->statement.region == region; };
+  while (isInStatement() && !isRunning() &&
+         program_.regions[top_->statement.region]->depth >= facts.depth)
+    popStatement(now);
+  const bool ends = statement == facts.statements.size();
+  if (isRunning() && !ends && top_->statement.index + 1 == statement) {
+    const Level& level = *top_--;
+    level.invocation->end = now;
+    ledger_.advance(now);
+    return pushStatement({level.statement.activationStart, 0, region, statement}, now);
+  }
+  if (isRunning()) popStatement(now);
+  if (statement == 0) {
+    ledger_.begin(region, facts.statements.size(), now);
+    pushStatement({now, 0, region, 0}, now);
+  } else if (!ends) {
+    // A jump or a fork has come in past its start.
+    ledger_.abandon(region);
+  }
 }
 
 void RegionStack::grow(Level& level) {
@@ -124,21 +201,25 @@ inline LoopCounts& RegionStack::pop(Stamp now, unsigned uncounted) {
   --state.running;
   if (state.maySetErrno) errnoTrail.add(level.loop);
   // A recursive invocation's work is part of the outer one's already.
-  if (--loops_[state.source].runningCopies == 0)
-    counts.instructions += timeOf(now - level.loopStart);
+  if (--loops_[state.source].runningCopies > 0) return counts;
+  counts.instructions += timeOf(now - level.loopStart);
+  if (state.inOuter == nullptr || state.outer != top_->scope) [[unlikely]]
+    state.inOuter = &seen_.nest[pairOf(state.outer = top_->scope, level.scope)];
+  *state.inOuter += timeOf(now - level.loopStart);
   return counts;
 }
 
 RegionStack::Ending RegionStack::end(Stamp now, bool byItsCondition) {
+  leaveStatements(now);
   LoopState& state = loops_[top_->loop];
   // A test at the top has begun an iteration that never enters the body.
   const bool overshot = byItsCondition && state.testsFirst;
   const Iteration& last = *top_->iteration;
+  Ending ending{iteration(), overshot};
   pop(now, overshot ? 1 : 0).leftEarly |= !byItsCondition;
-  if (state.settled || (overshot && last.start == last.loopStart)) return {};
+  if (state.settled || (overshot && last.start == last.loopStart)) return ending;
 
   const LinkedLoop& linked = *state.linked;
-  Ending ending{overshot};
   for (CandidateId number = 0; number < linked->candidates.size(); ++number) {
     if (program_.isSettled(linked.firstCandidate + number)) continue;
     const ObjectFacts& object = linked.module->facts.objects[linked->candidates[number].object];
@@ -148,8 +229,8 @@ RegionStack::Ending RegionStack::end(Stamp now, bool byItsCondition) {
   return ending;
 }
 
-template <typename Note> void RegionStack::forNewLoops(Stamp& through, Note note) {
-  for (const Level* level = top_; level->loopStart > through; --level) note(level->loop);
+template <typename Note> void RegionStack::forNewLevels(Stamp& through, Note note) {
+  for (const Level* level = top_; level->loopStart > through; --level) note(*level);
   through = std::max(through, top_->loopStart);
 }
 
@@ -165,7 +246,7 @@ void RegionStack::enter(Index function, const FunctionFacts& facts, std::uint64_
   frames_.front().registerEnd = program_.mostRegisters;
   const Frame& caller = frames_.back();
   const SiteId lent = caller.borrowedSite != 0 ? caller.borrowedSite : callSite;
-  frames_.push_back({function, depthNow(), caller.registerEnd, caller.registerEnd + facts.registers,
+  frames_.push_back({function, caller.registerEnd, caller.registerEnd + facts.registers,
                      facts.library ? lent : 0, token});
   noteFrame();
   registerCount_ = std::max(registerCount_, frames_.back().registerEnd);
@@ -173,12 +254,18 @@ void RegionStack::enter(Index function, const FunctionFacts& facts, std::uint64_
   if (state.running++ > 0 && !std::exchange(state.recursive, true))
     seen_.recursiveFunctions.insert(function);
   if (!facts.namedGlobals.empty())
-    forNewLoops(state.notedThrough,
-                [&](LoopId loop) { seen_.callees.insert(pairOf(loop, function)); });
+    forNewLevels(state.notedThrough, [&](const Level& level) {
+      if (level.loop != kNone) seen_.callees.insert(pairOf(level.loop, function));
+    });
+  if (top_->bodyStatementStart > state.statementsNotedThrough)
+    forNewLevels(state.statementsNotedThrough, [&](const Level& level) {
+      if (level.loop == kNone && level.bodyStatementStart == level.start)
+        seen_.statementCallees.emplace(level.statement.region, level.statement.index, function);
+    });
 }
 
 void RegionStack::exit(Stamp now) {
-  while (isDeeperThan(0)) pop(now).leftEarly = true;
+  for (leaveStatements(now); isDeeperThan(0); leaveStatements(now)) pop(now).leftEarly = true;
   if (frames_.size() == 1) return;
   --functions_[frames_.back().function].running;
   frames_.pop_back();
@@ -186,19 +273,43 @@ void RegionStack::exit(Stamp now) {
 }
 
 void RegionStack::resume(Index function, std::uint64_t token, Stamp now) {
-  while (frames_.size() > 1 &&
-         (frames_.back().function != function || frames_.back().token != token))
-    exit(now);
+  const auto isTarget = [&](const Frame& frame) {
+    return frame.function == function && frame.token == token;
+  };
+  const auto frames = static_cast<std::uint32_t>(
+      frames_.rend() - std::find_if(frames_.rbegin(), frames_.rend() - 1, isTarget));
+  for (const Level* level = top_; level->frame >= frames; --level)
+    if (level->loop == kNone)
+      seen_.statementObstacles.emplace(level->statement.region, level->statement.index,
+                                       kLeftAbruptly);
+  while (frames_.size() > frames) exit(now);
 }
 
 void RegionStack::cutShort(Stamp now) {
-  while (depthNow() > 0) pop(now).cutShort = true;
+  markStatements(kLeftAbruptly);
+  while (depthNow() > 0) {
+    if (top_->loop == kNone)
+      popStatement(now);
+    else
+      pop(now).cutShort = true;
+  }
 }
 
 void RegionStack::raise(Index obstacle) {
   if (program_.obstacles[obstacle]->kind == ObstacleKind::UnknownCall) seen_.ranUnknownCode = true;
-  forNewLoops(growTo(raisedThrough_, obstacle),
-              [&](LoopId loop) { seen_.obstacles.emplace(loop, obstacle, borrowedSite()); });
+  forNewLevels(growTo(raisedThrough_, obstacle), [&](const Level& level) {
+    if (level.loop != kNone)
+      seen_.obstacles.emplace(level.loop, obstacle, borrowedSite());
+    else
+      seen_.statementObstacles.emplace(level.statement.region, level.statement.index, obstacle);
+  });
+}
+
+void RegionStack::markStatements(Index obstacle) {
+  forNewLevels(markedThrough_[obstacle], [&](const Level& level) {
+    if (level.loop == kNone)
+      seen_.statementObstacles.emplace(level.statement.region, level.statement.index, obstacle);
+  });
 }
 
 } // namespace dp

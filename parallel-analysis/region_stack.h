@@ -1,10 +1,11 @@
-// The calls and loops that are running in one stream.
+// The calls, loops and statements that are running in one stream.
 #pragma once
 
 #include "parallel-analysis/batch.h"
 #include "parallel-analysis/errno_trail.h"
 #include "parallel-analysis/observations.h"
 #include "parallel-analysis/program.h"
+#include "parallel-analysis/statement_ledger.h"
 
 #include <memory>
 
@@ -13,7 +14,8 @@ namespace dp {
 class RegionStack {
 public:
   struct Ending {
-    bool overshot = false; ///< Its last iteration never entered the body.
+    std::uint32_t iteration = 0; ///< Its last.
+    bool overshot = false;       ///< Its last iteration never entered the body.
     /// Who must hear of it, because a clause may yet make some of their variables right.
     bool tellMemory = false;
     bool tellRegisters = false;
@@ -33,14 +35,16 @@ public:
     batch_->standIns.emplace_back(top_->iteration, others);
   }
   [[nodiscard]] bool isInnermost(LoopId loop) const {
-    return top_->loop == loop && top_->frame == frameCount_;
+    return top_->ownLoop == loop && top_->frame == frameCount_;
   }
   /// Whether more than `depth` of the current function's loops are running.
   [[nodiscard]] bool isDeeperThan(std::uint32_t depth) const {
-    return depthNow() > frames_.back().depth + depth;
+    return top_->frame == frameCount_ && top_->ownLoops > depth;
   }
-  /// Ends the innermost loop.
+  /// Ends the innermost loop, and the statements in it.
   Ending end(Stamp now, bool byItsCondition);
+  /// The region comes to that statement, or with one past its last, ends.
+  void reach(RegionId region, std::uint32_t statement, Stamp now);
 
   void enter(Index function, const FunctionFacts& facts, std::uint64_t token, SiteId callSite);
   void exit(Stamp now);
@@ -49,6 +53,8 @@ public:
   void cutShort(Stamp now);
 
   void raise(Index obstacle);
+  /// Notes an obstacle, or a mark such as kFrees, in the statements alone.
+  void markStatements(Index obstacle);
 
   /// The current iteration, as a record gives it.
   [[nodiscard]] std::uint32_t iteration() const {
@@ -80,16 +86,21 @@ private:
     std::uint64_t firstLogIndex = 0;
     std::uint64_t skipped = 0; ///< Iterations that are not in the log.
     Iteration* iteration = nullptr;
-    LoopId loop = kNone;
-    std::uint32_t depth = 0;
+    LoopId loop = kNone; ///< kNone for a statement.
     std::uint32_t frame = 0;
+    std::uint32_t depth = 0;
+    /// The innermost loop of its frame, which may be itself, and how many of those are running.
+    LoopId ownLoop = kNone;
+    std::uint32_t ownLoops = 0;
+    ScopeId scope = kProgramScope; ///< The innermost, likewise.
+    Stamp bodyStatementStart = 0;  ///< Of the innermost statement of a loop's body.
+    StatementRun statement;
     std::uint32_t registerEnd = 0;
     bool outermostOfItsLoop = true;
   };
 
   struct Frame {
     Index function = kNone;
-    std::uint32_t depth = 0; ///< Of the loops around it.
     std::uint32_t firstRegister = 0;
     std::uint32_t registerEnd = 0;
     SiteId borrowedSite = 0;
@@ -105,15 +116,30 @@ private:
     std::uint32_t runningCopies = 0; ///< Kept in the first copy of a source loop.
     std::uint64_t key = 0;           ///< In the latest batch that it ran in.
     bool settled = false;
+    /// Where its time was last added to the nest.
+    ScopeId outer = 0;
+    std::uint64_t* inOuter = nullptr;
   };
 
   struct FunctionState {
     std::uint32_t running = 0;
     bool recursive = false;
     Stamp notedThrough = 0;
+    Stamp statementsNotedThrough = 0;
   };
 
-  void invoke(LoopId loop, Stamp now);
+  /// Makes the loop the innermost level: ends the statements in it, or else invokes it.
+  void turnTo(LoopId loop, Stamp now);
+  Level& push(LoopId loop, Stamp now);
+  void logIteration(Level& level, Stamp now);
+  void pushStatement(StatementRun statement, Stamp now);
+  void popStatement(Stamp now);
+  [[nodiscard]] bool isInStatement() const {
+    return top_->loop == kNone && top_->frame == frameCount_;
+  }
+  void leaveStatements(Stamp now) {
+    while (isInStatement()) popStatement(now);
+  }
   [[nodiscard]] std::uint32_t depthNow() const { return top_->depth; }
   void addInvocation(Level& level);
   void addIteration(Level& level, Stamp previousStart);
@@ -121,8 +147,8 @@ private:
   void grow(Level& level);
   /// `uncounted` of the loop's iterations never entered the body.
   LoopCounts& pop(Stamp now, unsigned uncounted = 0);
-  /// Calls `note` for each running loop that has begun since `through`, and moves that on.
-  template <typename Note> void forNewLoops(Stamp& through, Note note);
+  /// Calls `note` for each level that has begun since `through`, and moves that on.
+  template <typename Note> void forNewLevels(Stamp& through, Note note);
 
   const Program& program_;
   ControlObservations& seen_;
@@ -145,6 +171,10 @@ private:
   std::vector<LoopState> loops_;
   std::vector<FunctionState> functions_;
   std::vector<Stamp> raisedThrough_;
+  std::unordered_map<Index, Stamp> markedThrough_;
+  StatementLedger ledger_{seen_};
+  std::vector<Invocation*> statementsOfBatch_;
+  std::uint32_t noIterations_ = 0; ///< Takes the count of a statement's.
 };
 
 [[gnu::always_inline]] inline void RegionStack::addIteration(Level& level, Stamp previousStart) {
@@ -161,14 +191,17 @@ private:
                       .hitBit = std::uint64_t{1} << (ordinal % 64)};
 }
 
-[[gnu::always_inline]] inline void RegionStack::iterate(LoopId loop, Stamp now) {
-  if (!isInnermost(loop)) invoke(loop, now);
-  Level& level = *top_;
+[[gnu::always_inline]] inline void RegionStack::logIteration(Level& level, Stamp now) {
   Log& log = level.log;
   if (log.count == log.growsAt) [[unlikely]]
     grow(level);
   log.ring.starts[log.count++ & log.ring.mask] = now;
   addIteration(level, std::exchange(level.start, now));
+}
+
+[[gnu::always_inline]] inline void RegionStack::iterate(LoopId loop, Stamp now) {
+  if (top_->loop != loop || top_->frame != frameCount_) turnTo(loop, now);
+  logIteration(*top_, now);
 }
 
 } // namespace dp

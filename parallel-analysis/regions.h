@@ -1,8 +1,11 @@
 // The loops that ran during a batch, as a tree that every shard can read at any record.
 #pragma once
 
-#include "model/terms.h"
+#include "model/facts.h"
 #include "parallel-analysis/stamp.h"
+
+#include <algorithm>
+#include <ranges>
 
 namespace dp {
 
@@ -14,7 +17,17 @@ struct StartLog {
   std::uint64_t mask = 0;
 };
 
-/// One run of a loop. The root stands for the code outside all loops, and starts at 0.
+/// Where a statement stands in its region's run.
+struct StatementRun {
+  Stamp activationStart = 0;  ///< That of the first statement.
+  std::uint64_t logIndex = 0; ///< The earlier statements precede it in the log.
+  RegionId region = 0;
+  std::uint32_t index = 0;
+  bool inLoop = false;
+};
+
+/// One run of a loop. The root stands for the code outside all loops, and starts at 0. A statement
+/// of a region that is followed counts as a loop with one iteration and the id kNone.
 struct Invocation {
   Stamp outerStart = 0; ///< The parent's start, here to shorten the search for an ancestor.
   const Invocation* parent = nullptr;
@@ -28,6 +41,23 @@ struct Invocation {
   const Invocation* outerLoop = nullptr;   ///< The nearest that no run of its own loop encloses.
   std::uint32_t tally = 0;                 ///< Its loop's index among the batch's.
   std::uint32_t registerEnd = 0;           ///< The registers from this one on belong to callees.
+  const StatementRun* statement = nullptr; ///< Valid only if it is one.
+
+  [[nodiscard]] bool isStatement() const { return loop == kNone; }
+  [[nodiscard]] bool isInLoop() const { return isStatement() ? statement->inLoop : depth > 0; }
+  /// Whether the time, which is before its start, lies in an earlier statement of its region's run.
+  [[nodiscard]] bool followsStatementAt(Stamp time) const {
+    return isStatement() && time >= statement->activationStart;
+  }
+  /// How many statements back that is, and how long it ran.
+  [[nodiscard]] std::pair<std::uint32_t, TimeSpan> statementAt(Stamp time) const {
+    const auto startOf = [&](std::uint32_t back) {
+      return log.starts[(statement->logIndex - back) & log.mask];
+    };
+    const std::uint32_t back = *std::ranges::partition_point(
+        std::views::iota(1U, statement->index), [&](std::uint32_t n) { return time < startOf(n); });
+    return {back, {startOf(back), startOf(back - 1)}};
+  }
 
   /// The outermost of this one and its ancestors that began after `time`, as this one did. Its
   /// parent is the deepest loop that encloses both then and now.

@@ -11,6 +11,7 @@ using Stamp = std::uint64_t;
 using SiteId = std::uint32_t;
 using ObjectId = std::uint32_t; ///< 0 is storage that belongs to no variable.
 using LoopId = std::uint32_t;
+using RegionId = std::uint32_t;
 using CandidateId = std::uint32_t;
 using DependenceId = std::uint32_t;
 

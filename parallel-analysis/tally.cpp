@@ -28,7 +28,8 @@ void Tally::count(const Batch& batch, DataObservations& seen) {
   for (std::vector<const Iteration*>& ofLoop : spanning_) ofLoop.clear();
   growTo(spanning_, batch.iterationsOfLoop.size());
   const auto addSpanning = [&](const Iteration& iteration) {
-    spanning_[iteration.invocation->tally].push_back(&iteration);
+    if (!iteration.invocation->isStatement())
+      spanning_[iteration.invocation->tally].push_back(&iteration);
   };
   for (std::uint32_t depth = 1; depth < batch.inherited; ++depth)
     addSpanning(batch.iterations[depth]);

@@ -6,10 +6,10 @@ void UpdatePurity::compareUpdates(Stamp earlier, Stamp access, const Iteration& 
   const SiteId before = siteOf(earlier);
   if (program_.updateClass(before) != program_.updateClass(siteOf(access)))
     return spoilBoth(earlier, access, current);
-  const bool inOneLoop = earlier >= current.loopStart
-                             ? current.invocation->depth > 0
-                             : current.invocation->firstAfter(earlier).depth > 1;
-  if (inOneLoop) related_.add(before, siteOf(access));
+  const Invocation* common = earlier >= current.loopStart
+                                 ? current.invocation
+                                 : current.invocation->firstAfter(earlier).parent;
+  if (common->isInLoop()) related_.add(before, siteOf(access));
 }
 
 void UpdatePurity::markImpure(Stamp update, Stamp since, const Invocation& current) {
@@ -17,7 +17,7 @@ void UpdatePurity::markImpure(Stamp update, Stamp since, const Invocation& curre
   const Invocation* later = since < current.start ? &current.firstAfter(since) : nullptr;
   for (const Invocation* around = later != nullptr ? later->parent : &current;
        around->start > through; around = around->parent)
-    impure_.add(around->loop, siteOf(update));
+    if (!around->isStatement()) impure_.add(around->loop, siteOf(update));
   through = later != nullptr ? later->start - 1 : since;
 }
 

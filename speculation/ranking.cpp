@@ -1,32 +1,173 @@
 #include "speculation/ranking.h"
 
+#include "speculation/machine.h"
+#include "speculation/nest_overlap.h"
+
 #include <algorithm>
 
 namespace dp {
 namespace {
 
-constexpr double kCores = 16;
-/// Starting and joining a team of threads takes a microsecond or two.
-constexpr double kForkJoinInstructions = 5000;
-/// A gain that needs a rewrite or special hardware counts for less than one that needs a pragma.
-constexpr double kIndirectGain = 0.5;
+constexpr unsigned kMostCores = 64;
+/// What would save less of the program's time is left out.
+constexpr double kLeastShareSaved = 0.001;
+/// In the order of Effort. Of two nested opportunities, the easier one wins unless it gains far
+/// less.
+constexpr std::array kWeightOfEffort{1.0, 0.8, 0.5};
 
-double savedShare(const LoopFinding& loop) {
-  const bool indirect = loop.verdict == Verdict::NeedsRenaming || loop.speculation.candidate;
-  if (!indirect && !runsInParallel(loop.verdict)) return 0;
-  const auto invocations = static_cast<double>(loop.invocations);
-  const double threads = std::min(kCores, static_cast<double>(loop.iterations) / invocations);
-  const double overhead =
-      kForkJoinInstructions * invocations / static_cast<double>(loop.instructions);
-  return loop.coverage * std::max(0.0, 1 - 1 / threads - overhead) * (indirect ? kIndirectGain : 1);
+double tripsOf(const LoopFinding& loop) {
+  return static_cast<double>(loop.iterations) / static_cast<double>(loop.invocations);
 }
+
+bool hasIndependentIterations(const LoopFinding& loop) {
+  return loop.verdict >= Verdict::NeedsRenaming;
+}
+
+/// The models know how uneven the iterations are, but leave out cold loops.
+double speedUpOf(const LoopFinding& loop, unsigned cores) {
+  const std::vector<Prediction>& predictions = loop.speculation.predictions;
+  const auto modelled = std::ranges::lower_bound(predictions, cores, {}, &Prediction::cores);
+  if (modelled != predictions.end() && loop.verdict != Verdict::NeedsRenaming)
+    return std::clamp<double>(modelled->loop, 1, cores);
+  if (!hasIndependentIterations(loop)) return 1;
+  const double overhead = kForkJoinInstructions * static_cast<double>(loop.invocations) /
+                          static_cast<double>(loop.instructions);
+  return std::max(1.0, 1 / (1 / std::min<double>(cores, tripsOf(loop)) + overhead));
+}
+
+Effort effortOf(const LoopFinding& loop) {
+  if (!hasIndependentIterations(loop)) return Effort::High;
+  const bool onlyClauses = std::ranges::all_of(loop.reductions, [](const Reduction& reduction) {
+    return reduction.form == ReductionForm::Clause;
+  });
+  return runsInParallel(loop.verdict) && loop.canonical && onlyClauses ? Effort::Low
+                                                                       : Effort::Medium;
+}
+
+double selfParallelismOf(const LoopFinding& loop) {
+  if (hasIndependentIterations(loop)) return tripsOf(loop);
+  const std::vector<Prediction>& predictions = loop.speculation.predictions;
+  return predictions.empty() ? 1 : std::max(1.0, predictions.back().limit);
+}
+
+double gainOf(double coverage, double speedUp) { return coverage * (1 - 1 / speedUp); }
+
+double merit(double gain, Effort effort) {
+  return gain * kWeightOfEffort.at(static_cast<std::size_t>(effort));
+}
+
+class Ranker {
+public:
+  explicit Ranker(Findings& findings) : findings_(findings), ranking_(findings.ranking) {
+    ranking_.cores = namedMachines().front().cores;
+  }
+
+  void rank() {
+    sortLoops();
+    collect();
+    std::ranges::stable_sort(ranking_.opportunities, std::greater(),
+                             [](const Opportunity& one) { return merit(one.gain, one.effort); });
+    separateAlternatives();
+  }
+
+private:
+  [[nodiscard]] static bool isLoop(const Opportunity& one) {
+    return one.kind <= OpportunityKind::Speculation;
+  }
+  [[nodiscard]] const Location& placeOf(const Opportunity& one) const {
+    return isLoop(one) ? findings_.loops[one.subject].where : findings_.regions[one.subject].where;
+  }
+  [[nodiscard]] double speedUpOn(unsigned cores, const Opportunity& one) const {
+    if (isLoop(one)) return speedUpOf(findings_.loops[one.subject], cores);
+    const Region& region = findings_.regions[one.subject];
+    const bool piped = one.kind == OpportunityKind::Pipeline && region.pipeline;
+    return std::min<double>(cores, piped ? region.pipeline->speedUp : region.speedUp);
+  }
+
+  void sortLoops() {
+    for (LoopFinding& loop : findings_.loops) {
+      loop.effort = effortOf(loop);
+      loop.selfParallelism = selfParallelismOf(loop);
+    }
+    std::ranges::stable_sort(findings_.loops, std::greater(), [&](const LoopFinding& loop) {
+      return std::pair(merit(gainOf(loop.coverage, speedUpOf(loop, ranking_.cores)), loop.effort),
+                       loop.coverage);
+    });
+  }
+
+  void add(Opportunity one) {
+    one.speedUp = speedUpOn(ranking_.cores, one);
+    one.gain = gainOf(one.coverage, one.speedUp);
+    if (one.speedUp >= kLeastSpeedUp && one.gain >= kLeastShareSaved)
+      ranking_.opportunities.push_back(one);
+  }
+
+  void collect() {
+    using enum OpportunityKind;
+    for (std::size_t index = 0; const LoopFinding& loop : findings_.loops)
+      add({hasIndependentIterations(loop) ? Loop : Speculation, index++, loop.effort,
+           loop.coverage});
+    for (std::size_t index = 0; const Region& region : findings_.regions) {
+      const bool rewritten = region.recursion || !region.renamings.empty();
+      add({Tasks, index, rewritten ? Effort::Medium : Effort::Low, region.coverage});
+      if (region.pipeline) add({Pipeline, index, Effort::High, region.coverage});
+      ++index;
+    }
+  }
+
+  struct Taken {
+    Opportunity opportunity;
+    std::map<Location, double> inside;
+    double fresh = 1; ///< The share of its time that no better one covers.
+  };
+
+  /// Takes the best first. One that mostly overlaps those taken is their alternative.
+  void separateAlternatives() {
+    const NestOverlap nest(findings_.nest);
+    const auto shareOf = [](const std::map<Location, double>& shares, const Location& place) {
+      const auto found = shares.find(place);
+      return found == shares.end() ? 0 : found->second;
+    };
+    std::vector<Taken> taken;
+    std::vector<Opportunity> alternatives;
+    for (Opportunity& one : ranking_.opportunities) {
+      Taken next{one, nest.sharesInside(placeOf(one))};
+      next.inside[placeOf(one)] = 1;
+      std::vector<double> overlaps;
+      for (const auto& [other, inside, fresh] : taken) {
+        overlaps.push_back(
+            std::max(shareOf(inside, placeOf(one)),
+                     shareOf(next.inside, placeOf(other)) * other.coverage / one.coverage));
+        next.fresh -= overlaps.back();
+      }
+      if (next.fresh > 0.5) {
+        taken.push_back(std::move(next));
+      } else {
+        one.alternativeTo = std::ranges::max_element(overlaps) - overlaps.begin();
+        alternatives.push_back(one);
+      }
+    }
+    ranking_.opportunities.clear();
+    for (const Taken& one : taken) ranking_.opportunities.push_back(one.opportunity);
+    std::ranges::move(alternatives, std::back_inserter(ranking_.opportunities));
+    predictProgram(taken);
+  }
+
+  void predictProgram(const std::vector<Taken>& taken) {
+    for (unsigned cores = 2; cores <= kMostCores; cores *= 2) {
+      double time = 1;
+      for (const auto& [one, inside, fresh] : taken)
+        time -= fresh * gainOf(one.coverage, speedUpOn(cores, one));
+      ranking_.program.push_back({cores, 1 / std::max(time, 1.0 / cores)});
+    }
+  }
+
+  Findings& findings_;
+  Ranking& ranking_;
+};
 
 } // namespace
 
-void rankLoops(std::vector<LoopFinding>& loops) {
-  std::ranges::stable_sort(loops, std::greater(), [](const LoopFinding& loop) {
-    return std::pair(savedShare(loop), loop.coverage);
-  });
-}
+void rankFindings(Findings& findings) { Ranker(findings).rank(); }
 
 } // namespace dp

@@ -4,7 +4,7 @@
 
 namespace dp {
 
-/// Sorts by the share of the run that each loop could save, and the rest by their coverage.
-void rankLoops(std::vector<LoopFinding>& loops);
+/// Sorts the loops, best opportunity first, and fills in their effort and the ranking.
+void rankFindings(Findings& findings);
 
 } // namespace dp

@@ -40,7 +40,6 @@ public:
   }
 
   Index add(const SiteFacts& site) { return intern(sites_, facts.sites, site); }
-  Index add(const UnitFacts& unit) { return intern(units_, facts.units, unit); }
   Index add(const LineFacts& line) { return intern(lines_, facts.lines, line); }
   Index add(const ObstacleFacts& obstacle) { return intern(obstacles_, facts.obstacles, obstacle); }
 
@@ -60,7 +59,6 @@ private:
   llvm::DenseMap<const llvm::Value*, Index> globalsAndArguments_;
   llvm::DenseMap<Index, const llvm::DIVariable*> declarations_;
   std::map<SiteFacts, Index> sites_;
-  std::map<UnitFacts, Index> units_;
   std::map<LineFacts, Index> lines_;
   std::map<ObstacleFacts, Index> obstacles_;
   std::map<Spelling, Index> knownSpellings_;

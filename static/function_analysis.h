@@ -25,6 +25,12 @@ struct TrackedAccess {
   bool writes = false;
 };
 
+/// A marker before a statement of a region, or after its last.
+struct StatementStart {
+  Index region = kNone;
+  Index statement = 0;
+};
+
 /// Which loops name a variable in memory, and how.
 struct Naming {
   bool mayWrite = false;
@@ -49,7 +55,7 @@ struct FunctionAnalysis {
   llvm::DenseMap<const SourceLoop*, std::map<Index, Naming>> namings;
   llvm::DenseMap<const llvm::Instruction*, AccessRole> roles;
   llvm::DenseMap<const llvm::Instruction*, TrackedAccess> tracked;
-  llvm::DenseMap<const llvm::Instruction*, Index> units;
+  llvm::DenseMap<const llvm::Instruction*, StatementStart> statementStarts;
   /// The clones of proved nests, and their guards.
   llvm::DenseSet<const llvm::BasicBlock*> unprofiled;
 };

@@ -133,10 +133,11 @@ private:
     for (const SourceLoop& loop : analysis.nest.loops)
       analysis.headers[&loop] = readHeader(loop, analysis.nest, builder_);
 
+    const bool hasRegions = markStatements(analysis, addresses_, builder_);
     // Promotion would also take a variable that a pointer reaches, and hide that it does.
     SmallVector<Instruction*> pins;
     for (AllocaInst* local : allocasOf(function))
-      if (staysInMemory(*local, analysis))
+      if (staysInMemory(*local, analysis, hasRegions))
         pins.push_back(insertMarker(*local->getNextNode(), local));
     for (Argument& parameter : function.args())
       if (parameter.hasByValAttr())
@@ -146,11 +147,10 @@ private:
     speller.afterPromotion();
 
     assignLoopRoles(analysis, builder_);
-    formUnits(analysis, builder_);
     return analysis;
   }
 
-  bool staysInMemory(AllocaInst& local, FunctionAnalysis& analysis) {
+  bool staysInMemory(AllocaInst& local, FunctionAnalysis& analysis, bool hasRegions) {
     const SourceLoop* scope = scopeOf(local, analysis.nest);
     const std::vector<AddressUse> uses = addresses_.usesOf(local);
     const auto outlives = [&](const SourceLoop* loop) {
@@ -163,7 +163,8 @@ private:
                           return use.kind == AddressUse::Kind::Write &&
                                  outlives(analysis.nest.innermost(use.user->getParent()));
                         });
-    if (!mayBeCarried) return false;
+    // Only a run shows what flows between statements through a pointer.
+    if (!mayBeCarried && !(hasRegions && escapes(uses))) return false;
     if (fitsRegister(local)) {
       if (!isCompilersOwn(local))
         analysis.registers.push_back(markRegister(local, scope, analysis.nest, builder_));

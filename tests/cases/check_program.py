@@ -17,12 +17,30 @@ PROGRAM = Path(sys.argv[1])
 FLAGS = sys.argv[2:]
 
 
-# The fields that say whether a loop was proved.
-PROOF_FIELDS = dict.fromkeys(("proved", "proof", "evidence", "reason", "caveats", "accesses"))
+LOOP_FACTS = "verdict invocations iterations coverage private reductions lines_never_run".split()
+DEPENDENCE_FACTS = "kind variable source sink frequency min_distance max_distance".split()
 
 
-def without_proofs(report: Json) -> Json:
-    return report | PROOF_FIELDS | {"loops": [loop | PROOF_FIELDS for loop in report["loops"]]}
+def loop_facts(report: Json) -> Json:
+    """What was counted or judged, and not modelled from samples."""
+    return {
+        f"{loop['line']}:{loop['column']}": [
+            [loop[name] for name in LOOP_FACTS],
+            [[entry[name] for name in DEPENDENCE_FACTS] for entry in loop["dependences"]],
+        ]
+        for loop in sorted(report["loops"], key=lambda loop: loop["iterations"])
+    }
+
+
+def task_graphs(report: Json) -> Json:
+    return {
+        f"{group['line']}-{group['last_line']} in {group['function']}": [
+            [[task["lines"] for task in stage] for stage in group["stages"]],
+            group["edges"],
+            group["renamings"],
+        ]
+        for group in report["task_groups"]
+    }
 
 
 class AnnotatedProgram(ToolTest):
@@ -45,6 +63,12 @@ class AnnotatedProgram(ToolTest):
         self.env |= {"OMP_NUM_THREADS": "4", "OMP_WAIT_POLICY": "passive"}
         return self.plain_output(name, *FLAGS, "-fopenmp")
 
+    def assert_same_answers(self, unproved: Json, proved: Json, message: str) -> None:
+        self.assertEqual(loop_facts(proved), loop_facts(unproved), message)
+        # The regions inside a proved nest are not followed.
+        graphs, all_graphs = task_graphs(proved), task_graphs(unproved)
+        self.assertEqual(graphs, {name: all_graphs.get(name) for name in graphs}, message)
+
     def test_findings(self) -> None:
         self.assertTrue(any(annotations.read_notes(PROGRAM)), "the program has no //? comment")
         shutil.copy(PROGRAM, self.folder)
@@ -56,9 +80,9 @@ class AnnotatedProgram(ToolTest):
         for jobs in "2", "5":
             self.assertEqual(self.checked_report("--jobs", jobs), first, f"--jobs {jobs} and 1")
         unproved = self.checked_report("--no-static", ignored=frozenset({"proved"}))
-        self.assertEqual(without_proofs(unproved), without_proofs(first), "--no-static and not")
+        self.assert_same_answers(unproved, first, "--no-static and not")
         self.env["DP_HYBRID_SOLVE_ALL"] = "1"
-        self.assertEqual(self.checked_report("--jobs", "2"), first, "solved and gone through")
+        self.assert_same_answers(unproved, self.checked_report("--jobs", "2"), "solved and not")
 
 
 if __name__ == "__main__":

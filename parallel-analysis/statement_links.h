@@ -1,0 +1,23 @@
+// Notes one shard's dependences between the statements of one run of a region.
+#pragma once
+
+#include "parallel-analysis/observations.h"
+#include "parallel-analysis/regions.h"
+
+namespace dp {
+
+class StatementLinks {
+public:
+  /// `source` lies in an earlier statement of the region's run than `later`, where `sink` is.
+  /// Returns the time that that statement took.
+  TimeSpan note(DependenceKind kind, Stamp source, Stamp sink, const Invocation& later,
+                ObjectId object);
+
+  void handOver(DataObservations& seen) { seen.statementLinks.merge(links_); }
+
+private:
+  std::array<StatementLink, 1024> recent_{};
+  std::set<StatementLink> links_;
+};
+
+} // namespace dp
