@@ -75,8 +75,6 @@ public:
     while (std::ranges::any_of(radices(), [&](std::int64_t radix) { return splitOff(radix); })) {
     }
     addDigit(rest_);
-    for (NestAccess& access : array_.accesses)
-      access.cells = access.cells.intersect_domain(access.iterations);
   }
 
 private:
@@ -140,8 +138,7 @@ private:
     for (std::size_t i = 0; i < digits.size(); ++i) {
       NestAccess& access = array_.accesses[i];
       const isl::map digit = domains_.on(access.iterations, digits[i]).as_map();
-      access.cells =
-          access.cells.is_null() ? digit : digit.range_product(access.cells).flatten_range();
+      access.cells = digit.range_product(access.cells).flatten_range();
     }
   }
 

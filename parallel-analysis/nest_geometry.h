@@ -45,7 +45,7 @@ struct NestAccess {
   AccessCode code;
   Form address{};
   isl::set iterations;
-  isl::map cells; ///< From its iterations.
+  isl::map cells; ///< From its iterations. Cells have no coordinates until it is in an array.
 
   [[nodiscard]] bool writes() const { return code.kind() == RecordKind::Write; }
 };

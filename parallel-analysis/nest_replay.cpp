@@ -283,16 +283,15 @@ void NestReplay::perform(const Act& act) {
   switch (act.kind) {
   case Act::Kind::Access: return addRange(decoder_.now_ + act.site, act.range);
   case Act::Kind::Wait: decoder_.now_ = waitUntil_; return;
-  case Act::Kind::Iterate: decoder_.regions_.iterate(act.loop, decoder_.now_); break;
+  case Act::Kind::Iterate: decoder_.regions_.iterate(act.loop, decoder_.now_ += stampAt(1)); break;
   case Act::Kind::End: {
     // The true counts are in already.
     const LoopCounts counts = decoder_.seen_.loops[act.loop];
-    decoder_.endLoop(decoder_.now_ + stampAt(1), true);
+    decoder_.endLoop(decoder_.now_ += stampAt(1), true);
     decoder_.seen_.loops[act.loop] = counts;
     break;
   }
   }
-  decoder_.now_ += stampAt(1);
   decoder_.steps_ += Batch::kStepsPerIteration;
 }
 

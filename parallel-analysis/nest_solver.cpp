@@ -17,6 +17,12 @@ isl::set firstCoordinates(const isl::set& set, std::size_t count) {
   return isl::manage(isl_set_project_out(set.copy(), isl_dim_set, count, set.tuple_dim() - count));
 }
 
+/// The points of `set` whose first coordinates are in `outer`.
+isl::set within(const isl::set& outer, const isl::set& set) {
+  return set.intersect(isl::manage(
+      isl_set_add_dims(outer.copy(), isl_dim_set, set.tuple_dim() - outer.tuple_dim())));
+}
+
 void addTo(isl::set& all, const isl::set& more) { all = all.is_null() ? more : all.unite(more); }
 
 /// The access's iterations whose last write lies outside their invocation of its loop at `depth`.
@@ -112,10 +118,20 @@ private:
           if (op.code.kind() == kind || op.code.kind() == RecordKind::Modify)
             accesses.push_back({index, nest_.pathTo(node.position.loop),
                                 op.delta & (kSiteMask | kSpanMask), op.code.as(kind), address,
-                                iterations});
+                                iterations, isl::manage(isl_map_from_domain(iterations.copy()))});
       }
     }
+    std::ranges::stable_sort(accesses, {}, [&](const NestAccess& each) { return placesOf(each); });
     return accesses;
+  }
+
+  /// For each of the access's loops, the node at which it, or the loop that holds it, stands there.
+  [[nodiscard]] std::vector<Index> placesOf(const NestAccess& access) const {
+    std::vector<Index> places;
+    for (const Index inner : std::span(access.loops).subspan(1))
+      places.push_back(nest_.loop(inner).header);
+    places.push_back(access.node);
+    return places;
   }
 
   [[nodiscard]] ObjectId objectOf(const NestAccess& access) const {
@@ -125,16 +141,14 @@ private:
     return program_.loops[nest_.idOf(loop)].candidateFor(objectOf(access));
   }
 
-  /// Appends to `time` what orders the access's one iteration, and returns its counter at `depth`.
-  std::int64_t addTime(const NestAccess& access, const isl::set& iteration, std::size_t depth,
-                       std::vector<std::int64_t>& time) const {
+  /// For each loop, the counter of this one iteration and the access's place in it.
+  [[nodiscard]] std::vector<std::int64_t> timeOf(const NestAccess& access,
+                                                 const isl::set& iteration) const {
     const isl::multi_val counters = iteration.sample_point().multi_val();
-    for (std::size_t i = 0; i < access.loops.size(); ++i) {
-      time.push_back(integerOf(counters.at(static_cast<int>(i))));
-      time.push_back(i + 1 < access.loops.size() ? nest_.loop(access.loops[i + 1]).header
-                                                 : access.node);
-    }
-    return integerOf(counters.at(static_cast<int>(depth - 1)));
+    std::vector<std::int64_t> time;
+    for (int i = 0; const Index place : placesOf(access))
+      time.insert(time.end(), {integerOf(counters.at(i++)), place});
+    return time;
   }
 
   void addLink(const NestDependence& dependence, const Dependences& all) {
@@ -150,11 +164,16 @@ private:
       return static_cast<std::uint32_t>(std::min<std::int64_t>(distance, kExactDistance + 1));
     };
     if (kind == DependenceKind::War) {
-      const isl::set first = sinks.lexmin();
-      const std::int64_t later = addTime(*sink, first, depth, added.time);
-      const std::int64_t earlier =
-          addTime(*source, pairs.intersect_range(first).domain().lexmin(), depth, added.time);
-      link.minDistance = link.maxDistance = limited(later - earlier);
+      // As in a cell, the witness is the first read in the latest invocation that has one.
+      const isl::set write = sinks.lexmin();
+      const isl::set reads = pairs.intersect_range(write).domain();
+      const isl::set latest = firstCoordinates(reads.lexmax(), reads.tuple_dim() - 1);
+      added.time = timeOf(*sink, write);
+      std::vector<std::int64_t> read = timeOf(*source, within(latest, reads).lexmin());
+      link.minDistance = link.maxDistance =
+          limited(added.time[2 * depth - 2] - read[2 * depth - 2]);
+      std::transform(read.begin(), read.end() - 2, read.begin(), std::negate());
+      added.time.insert(added.time.end(), read.begin(), read.end());
       link.overwritesInput =
           objectOf(*sink) != 0 && !sinks.is_disjoint(unwrittenIn(*sink, depth, all));
       return;
@@ -188,9 +207,7 @@ private:
     isl::set part = domains_.inFinalIteration(writes, loop);
     if (!readLate || solution_.loops[loop].invocations <= ClauseEvidence::kRememberedInvocations)
       return part;
-    const isl::set last = domains_.invocations(loop).lexmax();
-    return part.intersect(isl::manage(
-        isl_set_add_dims(last.copy(), isl_dim_set, part.tuple_dim() - last.tuple_dim())));
+    return within(domains_.invocations(loop).lexmax(), part);
   }
 
   void noteReadAfterLoops(const NestDependence& flow) {

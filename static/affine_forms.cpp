@@ -240,7 +240,12 @@ std::optional<Affine> AffineForms::ofCounter(PHINode& phi) {
   if (phi.getParent() != loop.header()) return std::nullopt;
   const std::optional<Increment> increment = incrementPerIteration(phi, *loop.natural);
   const BasicBlock* before = loop.natural->getLoopPredecessor();
-  std::optional<Affine> counter = of(*phi.getIncomingValueForBlock(before), *before);
+  Value& start = *phi.getIncomingValueForBlock(before);
+  const bool isUnsigned = any_of(phi.users(), [](const User* user) {
+    return isa<ZExtInst>(user) || (isa<ICmpInst>(user) && cast<ICmpInst>(user)->isUnsigned());
+  });
+  std::optional<Affine> counter =
+      isUnsigned && isInvariant(start) ? parameter(start, false) : of(start, *before);
   if (!increment || !counter) return std::nullopt;
 
   Affine step = Affine::constant(increment->constant);

@@ -42,6 +42,7 @@ from .expressions import (
     unambiguous_value,
     value,
 )
+from .kernels import kernel
 from .loops import loop_around, step_by
 from .scope import Array, Bounded, Callee, Scope
 
@@ -393,7 +394,7 @@ def nest(scope: Scope) -> Statements:
 def outermost(scope: Scope) -> Statements:
     """One of a function's top-level pieces, each with at least one loop."""
     makers = {nest: 12, _time_steps: 3 if scope.affine else 0.5, _walking_pointer: 0.7}
-    makers[_heap_block] = 0.7 if scope.affine else 1.5
+    makers |= {_heap_block: 0.7, kernel: 7} if scope.affine else {_heap_block: 1.5}
     return scope.dice.weighted(makers)(scope) or nest(scope)
 
 

@@ -1,4 +1,4 @@
-// Loops that write one strided event, beside near twins whose rows of addresses meet.
+// Innermost loops that are swept, beside near twins whose rows of addresses meet.
 #include <stdio.h>
 #include <stdlib.h>
 #define N 80000
