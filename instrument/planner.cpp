@@ -339,7 +339,9 @@ private:
     if (!call.doesNotAccessMemory())
       facts.obstacle = sites_.obstacle(ObstacleKind::UnknownCall, name, call);
     if (direct) return path_.add(StepKind::Call, sites_.call(facts));
-    path_.add(StepKind::IndirectCall, sites_.call(facts), wordBefore(*target, call));
+    Value* mark = markOfMathematics(call);
+    path_.add(StepKind::IndirectCall, sites_.call(facts),
+              mark != nullptr ? *mark : wordBefore(*target, call));
   }
 
   /// Library code may reach other storage than the argument, so the site names no object.

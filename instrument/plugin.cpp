@@ -63,6 +63,7 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
       planFunction(analysis, builder, plan);
       writer.prepare(analysis.function);
     }
+    notePureFunctions(writer.afterRegistration());
     planGlobals(writer.afterRegistration(), builder, plan);
 
     for (const PlannedEvent& event : plan) writer.write(event);

@@ -2,6 +2,7 @@
 #undef _FORTIFY_SOURCE
 #define _FORTIFY_SOURCE 2
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,8 +65,19 @@ static void blocks(void) {
   free(grown);
 }
 
+static double halve(double x) { return out[0] += x / 2; }
+
+static void through_pointers(double (*standard)(double), double (*own)(double)) {
+  for (int i = 0; i < N; i++) //? parallel
+    out[i] = 100 * standard(i);
+  for (int i = 1; i < N; i++) //? sequential raw=out
+    out[i] += own(i);
+  printf("%ld\n", out[N - 1]);
+}
+
 int main(int argc, char **argv) {
   fortified(argc + 7);
   descriptors();
   blocks();
+  through_pointers(sin, halve);
 }
