@@ -3,6 +3,7 @@
 #include "reports/explanation.h"
 #include "reports/phrases.h"
 #include "reports/region_words.h"
+#include "reports/speculation_words.h"
 
 #include <fmt/format.h>
 
@@ -10,13 +11,6 @@
 
 namespace dp {
 namespace {
-
-std::string gainOf(const Findings& findings, const Opportunity& opportunity) {
-  return fmt::format("It does {} of the work, and would run {} as fast on {} cores. That saves {} "
-                     "of the program's time.",
-                     percent(opportunity.coverage), times(opportunity.speedUp),
-                     findings.ranking.cores, percent(opportunity.gain));
-}
 
 std::string loopTitle(const LoopFinding& loop, OpportunityKind kind) {
   std::string_view order = "Run the loop in `{}` in parallel";
@@ -44,7 +38,10 @@ Advice loopAdvice(const Findings& findings, const Opportunity& opportunity) {
     advice.steps = words.suggestion->rewrites;
     advice.pragma = words.suggestion->pragma;
   } else if (opportunity.kind == OpportunityKind::Speculation) {
-    advice.steps = {words.speculation};
+    // The first sentence gives the gain again.
+    if (!words.speculation.empty())
+      advice.steps.assign(words.speculation.begin() + 1, words.speculation.end());
+    advice.caveats.push_back(modelCaveat(loop.speculation));
     advice.evidence = "modelled";
   } else if (!words.blockers.empty()) {
     advice.steps = {std::string(words.blockers.front().cause->remedy)};
@@ -70,6 +67,13 @@ Advice regionAdvice(const Findings& findings, const Opportunity& opportunity) {
 
 double programSpeedUp(const Opportunity& opportunity) { return 1 / (1 - opportunity.gain); }
 
+std::string gainOf(const Findings& findings, const Opportunity& opportunity) {
+  return fmt::format("It does {} of the work, and would run {} as fast on {} cores. That saves {} "
+                     "of the program's time.",
+                     percent(opportunity.coverage), times(opportunity.speedUp),
+                     findings.ranking.cores, percent(opportunity.gain));
+}
+
 Advice adviceFor(const Findings& findings, const Opportunity& opportunity) {
   Advice advice = concernsLoop(opportunity) ? loopAdvice(findings, opportunity)
                                             : regionAdvice(findings, opportunity);
@@ -87,6 +91,12 @@ const Opportunity* opportunityIn(const Findings& findings, const LoopFinding& lo
 const NearMiss* nearMissOf(const Findings& findings, const LoopFinding& loop) {
   for (const NearMiss& miss : findings.nearMisses)
     if (&findings.loops[miss.loop] == &loop) return &miss;
+  return nullptr;
+}
+
+const Region* bodyOf(const Findings& findings, const LoopFinding& loop) {
+  for (const Region& region : findings.regions)
+    if (region.isLoopBody && region.where == loop.where) return &region;
   return nullptr;
 }
 

@@ -25,12 +25,16 @@ constexpr bool concernsLoop(const Opportunity& opportunity) {
 /// The whole program's, with just this opportunity taken.
 double programSpeedUp(const Opportunity& opportunity);
 
+std::string gainOf(const Findings& findings, const Opportunity& opportunity);
+
 Advice adviceFor(const Findings& findings, const Opportunity& opportunity);
 
 /// The opportunity in running `loop` itself in parallel, if the ranking has one.
 const Opportunity* opportunityIn(const Findings& findings, const LoopFinding& loop);
 
 const NearMiss* nearMissOf(const Findings& findings, const LoopFinding& loop);
+
+const Region* bodyOf(const Findings& findings, const LoopFinding& loop);
 
 /// "the `EState` (40 variables)".
 std::string groupLabel(const BlockerGroup& group);

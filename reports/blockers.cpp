@@ -109,6 +109,16 @@ std::string_view sinkAction(DependenceKind kind) {
   return kind == DependenceKind::Raw ? "read" : "overwritten";
 }
 
+std::string sourceNote(const Dependence& dependence) {
+  return fmt::format("{}: `{}` is {} here", nameOf(dependence.kind), dependence.variable,
+                     sourceAction(dependence.kind));
+}
+
+std::string sinkNote(const Dependence& dependence) {
+  return fmt::format("and {} here by a later iteration, {}", sinkAction(dependence.kind),
+                     howOften(dependence));
+}
+
 std::string howOften(const Dependence& dependence) {
   const std::string nearest = distance(dependence.minDistance);
   const std::string farthest = distance(dependence.maxDistance);

@@ -35,6 +35,10 @@ std::vector<Blocker> blockersOf(const LoopFinding& loop);
 std::string_view sourceAction(DependenceKind kind);
 std::string_view sinkAction(DependenceKind kind);
 
+/// The two halves of a sentence about a dependence, to stand at its source and at its sink.
+std::string sourceNote(const Dependence& dependence);
+std::string sinkNote(const Dependence& dependence);
+
 /// "in 12% of iterations, at distance 1 to 4".
 std::string howOften(const Dependence& dependence);
 

@@ -1,7 +1,10 @@
 // Loops in the shape of compiler diagnostics, so that editors can follow every location.
+#include "reports/advice.h"
 #include "reports/explanation.h"
 #include "reports/phrases.h"
+#include "reports/region_words.h"
 #include "reports/source_lines.h"
+#include "reports/speculation_words.h"
 #include "reports/terminal.h"
 
 #include <fmt/format.h>
@@ -20,7 +23,7 @@ constexpr std::size_t kQuotesPerBlocker = 2;
 class DiagnosticWriter {
 public:
   DiagnosticWriter(const Findings& findings, TextStyle style)
-      : findings_(findings), style_(style) {}
+      : findings_(findings), style_(style), sources_(findings) {}
 
   /// A paragraph, with a line for each blocker.
   void addBrief(const LoopFinding& loop) {
@@ -30,7 +33,8 @@ public:
     forBlockers(words, kVariablesInList, [&](const Blocker& blocker) {
       addNote("blocker", blocker.sentence + whereabouts(loop, blocker));
     });
-    if (!words.blockers.empty()) addNote("help", words.blockers.front().cause->remedy);
+    if (!words.blockers.empty() && words.remedies.empty())
+      addNote("help", words.blockers.front().cause->remedy);
     addSuggestion(words);
   }
 
@@ -39,6 +43,7 @@ public:
     addTitle(loop, words);
     addQuote(loop.where);
     addVerdict(loop, words);
+    if (!words.whyUnproved.empty()) addNote("note", words.whyUnproved);
     if (const std::string warning = runWarning(findings_); !warning.empty())
       addNote("warning", warning);
     std::set<const Cause*> remedied;
@@ -47,11 +52,54 @@ public:
       if (remedied.insert(blocker.cause).second) addNote("help", blocker.cause->remedy);
     });
     addSuggestion(words);
+    if (const Region* body = bodyOf(findings_, loop); body != nullptr && !words.suggestion)
+      addRegion(*body, !body->trivial);
+  }
+
+  /// Its pipeline, and its tasks. Tasks that would not pay are left out unless `always`.
+  void addRegion(const Region& region, bool always) {
+    if (region.pipeline)
+      addPlan(region, "pipeline", describePipeline(region, *region.pipeline),
+              region.pipeline->speedUp);
+    if (region.trivial && !always) return;
+    addPlan(region, "tasks", describeTasks(region), region.speedUp);
+    for (std::size_t stage = 0; always && stage < region.stages.size(); ++stage) {
+      std::vector<std::string> names;
+      for (const std::size_t unit : region.stages[stage])
+        names.push_back(fmt::format("{} ({})", unitName(region.units[unit]),
+                                    percent(region.units[unit].share)));
+      addNote(fmt::format("stage {}", stage + 1), listed(names));
+    }
+  }
+
+  void addOpportunity(const Opportunity& opportunity) {
+    const Advice advice = adviceFor(findings_, opportunity);
+    addMessage(advice.where, Ink::Green, fmt::format("{} effort", nameOf(opportunity.effort)),
+               fmt::format("{}. {}", advice.title, advice.gain));
+  }
+
+  void addSharing(const ThreadSharing& sharing) {
+    const auto at = [](const Location& where) {
+      return where.file.empty() ? "in library code" : "at " + place(where);
+    };
+    addNote(nameOf(sharing.kind),
+            fmt::format("`{}` is {} {}, then {} {} by another thread", sharing.variable,
+                        sourceAction(sharing.kind), at(sharing.source), sinkAction(sharing.kind),
+                        at(sharing.sink)));
   }
 
   std::string take() { return std::exchange(text_, {}); }
 
 private:
+  void addPlan(const Region& region, std::string_view tag, const RegionWords& words,
+               double speedUp) {
+    addMessage(region.where, Ink::Green, tag, words.title);
+    addNote("work", fmt::format("{} of the program; self-parallelism {:.1f}; would run {} as fast",
+                                percent(region.coverage), region.selfParallelism, times(speedUp)));
+    addNote("observed", words.reason);
+    for (const std::string& step : words.steps) addNote("do", step);
+  }
+
   /// Visits every obstacle and the first variables, and names the other variables.
   void forBlockers(const Explanation& words, std::size_t mostVariables, const auto& visit) {
     std::size_t variables = 0;
@@ -86,8 +134,13 @@ private:
                                 counted(loop.iterations, "iteration"),
                                 counted(loop.invocations, "invocation")));
     addNote(words.evidence, words.reason);
+    if (!words.gain.empty()) addNote("gain", words.gain);
     for (const std::string& caveat : words.caveats) addNote("note", caveat);
-    if (!words.speculation.empty()) addNote("speculate", words.speculation);
+    for (const std::string& remedy : words.remedies) addNote("near miss", remedy);
+    for (const std::string& sentence : words.speculation) addNote("strategy", sentence);
+    if (needsScheme(loop)) addNote("note", modelCaveat(loop.speculation));
+    if (const auto& graphs = loop.speculation.graphs)
+      addNote("trace", describeGraphs(loop.speculation, *graphs));
   }
 
   void addSuggestion(const Explanation& words) {
@@ -106,16 +159,13 @@ private:
         addDependence(loop.dependences[blocker.dependences[index]]);
     }
     if (total > kQuotesPerBlocker)
-      addNote("note", fmt::format("{} more like this; the HTML and JSON reports list all",
+      addNote("note", fmt::format("{} more like this; the JSON report lists all",
                                   total - kQuotesPerBlocker));
   }
 
   void addDependence(const Dependence& dependence) {
-    addQuotedNote(dependence.source,
-                  fmt::format("{}: `{}` is {} here", nameOf(dependence.kind), dependence.variable,
-                              sourceAction(dependence.kind)));
-    addQuotedNote(dependence.sink, fmt::format("and {} here by a later iteration, {}",
-                                               sinkAction(dependence.kind), howOften(dependence)));
+    addQuotedNote(dependence.source, sourceNote(dependence));
+    addQuotedNote(dependence.sink, sinkNote(dependence));
   }
 
   void addQuotedNote(const Location& where, std::string_view message) {
@@ -123,9 +173,8 @@ private:
     addQuote(where);
   }
 
-  void addMessage(const Location& where, Ink ink, std::string_view tag, std::string_view message) {
-    text_ += fmt::format("{}: {}: {}\n", paint(style_, Ink::Bold, place(where)),
-                         paint(style_, ink, tag), printable(message));
+  void addMessage(const Location& where, Ink ink, std::string_view tag, std::string_view text) {
+    text_ += message(style_, where, ink, tag, text);
   }
 
   void addNote(std::string_view tag, std::string_view message, Ink ink = Ink::Plain) {
@@ -133,17 +182,12 @@ private:
   }
 
   void addQuote(const Location& where) {
-    const auto [entry, isNew] = lines_.try_emplace(where.file);
-    if (isNew) {
-      const auto source = findings_.sources.find(where.file);
-      if (source == findings_.sources.end()) return;
-      if (const std::optional<std::string>& bytes = source->second)
-        entry->second = splitLines(*bytes);
-      else
-        addNote("note", fmt::format("{} {}", where.file, kSourceMissing));
-    }
-    if (where.line == 0 || where.line > entry->second.size()) return;
-    const std::string_view line = entry->second[where.line - 1];
+    const auto source = findings_.sources.find(where.file);
+    if (source != findings_.sources.end() && !source->second && missing_.insert(where.file).second)
+      addNote("note", fmt::format("{} {}", where.file, kSourceMissing));
+    const std::optional<std::string_view> found = sources_.line(where.file, where.line);
+    if (!found) return;
+    const std::string_view line = *found;
     text_ += fmt::format("{:>7} | {}\n", where.line, shown(line));
     if (where.column == 0 || where.column > line.size()) return;
     const auto indent = std::ranges::count_if(shown(line.substr(0, where.column - 1)),
@@ -166,7 +210,8 @@ private:
 
   const Findings& findings_;
   TextStyle style_;
-  std::map<std::string, std::vector<std::string_view>> lines_; ///< Split on first use.
+  SourceLines sources_;
+  std::set<std::string> missing_; ///< Files that the reader has been told are not shown.
   std::string text_;
 };
 
@@ -175,11 +220,30 @@ private:
 std::string renderText(const Findings& findings, TextStyle style) {
   std::string text = renderHeading(findings, style);
   DiagnosticWriter writer(findings, style);
+  const auto endParagraph = [&](std::string_view title = "") {
+    if (const std::string body = writer.take(); !body.empty())
+      text += "\n" + (title.empty() ? "" : paint(style, Ink::Bold, title) + "\n") + body;
+  };
+  for (const Opportunity& opportunity : findings.ranking.opportunities)
+    if (!opportunity.alternativeTo) writer.addOpportunity(opportunity);
+  endParagraph("What to do, best first:");
   for (const LoopFinding& loop : findings.loops) {
     writer.addBrief(loop);
-    text += "\n" + writer.take();
+    endParagraph();
   }
+  for (const Region& region : findings.regions) {
+    writer.addRegion(region, false);
+    endParagraph();
+  }
+  for (const ThreadSharing& sharing : findings.sharing) writer.addSharing(sharing);
+  endParagraph("Shared between the program's own threads:");
   return text;
+}
+
+std::string renderRegion(const Findings& findings, const Region& region, TextStyle style) {
+  DiagnosticWriter writer(findings, style);
+  writer.addRegion(region, true);
+  return writer.take();
 }
 
 std::string renderLoop(const Findings& findings, const LoopFinding& loop, TextStyle style) {

@@ -1,6 +1,8 @@
 #include "reports/explanation.h"
 
+#include "reports/advice.h"
 #include "reports/phrases.h"
+#include "reports/speculation_words.h"
 
 #include <fmt/format.h>
 
@@ -29,13 +31,12 @@ std::string whyParallel(const LoopFinding& loop) {
   reduced.reserve(loop.reductions.size());
   for (const Reduction& each : loop.reductions)
     reduced.push_back(fmt::format("`{}` (with `{}`)", each.variable, nameOf(each.op)));
-  std::vector<std::string> copied;
-  for (const PrivateVariable& each : loop.privates)
-    if (std::ranges::count(copied, code(each.variable)) == 0) copied.push_back(code(each.variable));
+  std::vector<std::string> copied(loop.privates.size());
+  std::ranges::transform(loop.privates, copied.begin(), &PrivateVariable::variable);
 
   std::string text = "Its iterations are independent";
   if (!reduced.empty()) text += " but for accumulating " + listed(reduced, kMostNames);
-  if (!copied.empty()) text += ", once each thread has its own " + listed(copied, kMostNames);
+  if (!copied.empty()) text += ", once each thread has its own " + codeList(copied, kMostNames);
   return text + ".";
 }
 
@@ -58,15 +59,27 @@ std::string whyBlocked(Verdict verdict, const std::vector<Blocker>& blockers) {
                        : "no value passes between iterations, but they reuse " + names);
   }
   if (clauses.empty()) return "No cause was recorded.";
-  std::string text = fmt::format("{}.", fmt::join(clauses, "; "));
-  text.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(text.front())));
-  return text;
+  return capitalised(fmt::format("{}.", fmt::join(clauses, "; ")));
+}
+
+std::string howVerdictsVary(const Findings& findings, const LoopFinding& loop) {
+  std::vector<std::string> others;
+  for (const auto& [run, verdict] : loop.verdictsOfRuns) {
+    const std::string& label = findings.runs[run].label;
+    if (verdict != loop.verdict)
+      others.push_back(fmt::format("run {}{} gives `{}`", run + 1,
+                                   label.empty() ? "" : " (" + label + ")", nameOf(verdict)));
+  }
+  return fmt::format("The verdict depends on the input. By itself, {}.",
+                     listed(others, kMostNames));
 }
 
 std::vector<std::string> caveatsOf(const Findings& findings, const LoopFinding& loop) {
+  std::vector<std::string> caveats;
+  if (loop.stability == Stability::Varies) caveats.push_back(howVerdictsVary(findings, loop));
   if (loop.proved || loop.verdict == Verdict::Sequential || loop.verdict == Verdict::Unknown)
-    return {};
-  std::vector<std::string> caveats{std::string(kOnlyTheseInputs)};
+    return caveats;
+  caveats.emplace_back(kOnlyTheseInputs);
   if (!loop.linesNeverRun.empty())
     caveats.push_back(
         fmt::format("In the body, {} never ran, so the verdict does not cover that code.",
@@ -76,15 +89,31 @@ std::vector<std::string> caveatsOf(const Findings& findings, const LoopFinding& 
   return caveats;
 }
 
-std::string whySpeculate(const Speculation& speculation) {
-  if (!speculation.candidate) return "";
-  return fmt::format(
-      "Speculating would run it {:.1f} times as fast on {} modelled cores, with {} of "
-      "its iterations aborted. {}",
-      speculation.speedUp, speculation.cores, percent(speculation.abortRate),
-      speculation.strategy == Strategy::Hybrid
-          ? "Synchronise the frequent dependences, and speculate on the rare ones."
-          : "Run iterations side by side, and redo any that conflict.");
+std::string whyUnproved(const LoopFinding& loop) {
+  const LoopProof& proof = loop.proof;
+  if (loop.proved || proof.hindrance == Hindrance::None) return "";
+  const std::string subject = proof.subject.empty() ? "" : code(proof.subject);
+  const auto reasons = std::to_array<std::string>(
+      {"", "a guard of its proof failed at run time, or `--no-static` was given",
+       "it is too large for a proof", "a variable in memory begins or ends its life in it",
+       "the data decide whether an access happens",
+       fmt::format("an address {}is not affine in the loop's counters",
+                   subject.empty() ? "" : "of " + subject + " "),
+       "a bound or step is not affine",
+       subject.empty() ? "it does more than plain reads and writes" : "it calls " + subject,
+       "it, or a loop in it, is not counted or has another way out"});
+  const bool elsewhere = proof.where.line != 0 && proof.where != loop.where;
+  return fmt::format("It is not proved, because {}{}.",
+                     reasons.at(static_cast<std::size_t>(proof.hindrance)),
+                     elsewhere ? " (" + place(proof.where) + ")" : "");
+}
+
+std::vector<std::string> remediesOf(const Findings& findings, const LoopFinding& loop) {
+  std::vector<std::string> remedies;
+  if (const NearMiss* miss = nearMissOf(findings, loop))
+    for (const BlockerGroup& group : miss->groups)
+      remedies.push_back(capitalised(fmt::format("{}: {}", groupLabel(group), groupRemedy(group))));
+  return remedies;
 }
 
 std::string_view evidenceOf(const LoopFinding& loop) {
@@ -96,12 +125,16 @@ std::string_view evidenceOf(const LoopFinding& loop) {
 
 Explanation explain(const Findings& findings, const LoopFinding& loop) {
   std::vector<Blocker> blockers = blockersOf(loop);
+  const Opportunity* opportunity = opportunityIn(findings, loop);
   return {.evidence = evidenceOf(loop),
           .headline = headlineOf(loop),
           .reason =
               runsInParallel(loop.verdict) ? whyParallel(loop) : whyBlocked(loop.verdict, blockers),
+          .gain = opportunity != nullptr ? gainOf(findings, *opportunity) : "",
           .caveats = caveatsOf(findings, loop),
-          .speculation = whySpeculate(loop.speculation),
+          .whyUnproved = whyUnproved(loop),
+          .speculation = describeStrategy(loop),
+          .remedies = remediesOf(findings, loop),
           .blockers = std::move(blockers),
           .suggestion = suggest(loop)};
 }

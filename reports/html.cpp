@@ -1,25 +1,20 @@
 #include "reports/html.h"
 
-#include "reports/json.h"
-#include "reports/page_template.h"
+#include "reports/page_data.h"
+#include "reports/templates.h"
 
 namespace dp {
 
 std::string renderHtml(const Findings& findings) {
-  constexpr std::string_view kSlot = "{{data}}";
-  const std::string_view page = pageTemplate();
-  const std::size_t slot = page.find(kSlot);
-
-  std::string html(page.substr(0, slot));
+  std::string data;
   // Only `<` can end a script element or open a comment in one, and JSON has it only in strings.
   for (const char byte : renderPageData(findings)) {
     if (byte == '<')
-      html += "\\u003c";
+      data += "\\u003c";
     else
-      html += byte;
+      data += byte;
   }
-  html += page.substr(slot + kSlot.size());
-  return html;
+  return fillTemplate(pageTemplate(), {{"data", std::move(data)}});
 }
 
 } // namespace dp

@@ -117,16 +117,21 @@ Json taskGroupsJson(const Findings& findings) {
   return groups;
 }
 
+Json pipelineJson(const Findings& findings, std::size_t index) {
+  const Region& region = findings.regions[index];
+  return valueOrNull(region.pipeline, [&](const Pipeline& pipeline) {
+    Json json = regionHeading(region, index, describePipeline(region, pipeline));
+    json.update({{"speed_up", pipeline.speedUp},
+                 {"stages", arrayOf(pipeline.stages, pipelineStageJson)},
+                 {"buffers", pipeline.buffers}});
+    return json;
+  });
+}
+
 Json pipelinesJson(const Findings& findings) {
   Json pipelines = Json::array();
-  for (std::size_t index = 0; index < findings.regions.size(); ++index) {
-    const Region& region = findings.regions[index];
-    if (!region.pipeline) continue;
-    pipelines.push_back(regionHeading(region, index, describePipeline(region, *region.pipeline)));
-    pipelines.back().update({{"speed_up", region.pipeline->speedUp},
-                             {"stages", arrayOf(region.pipeline->stages, pipelineStageJson)},
-                             {"buffers", region.pipeline->buffers}});
-  }
+  for (std::size_t index = 0; index < findings.regions.size(); ++index)
+    if (findings.regions[index].pipeline) pipelines.push_back(pipelineJson(findings, index));
   return pipelines;
 }
 

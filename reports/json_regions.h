@@ -9,6 +9,9 @@ namespace dp {
 /// An entry of `task_groups`, for any of Findings::regions.
 Json regionJson(const Findings& findings, std::size_t index);
 
+/// An entry of `pipelines`, or null if the region has none.
+Json pipelineJson(const Findings& findings, std::size_t index);
+
 Json taskGroupsJson(const Findings& findings);
 Json pipelinesJson(const Findings& findings);
 Json rankingJson(const Findings& findings);

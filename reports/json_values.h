@@ -9,6 +9,19 @@ namespace dp {
 
 using Json = nlohmann::ordered_json;
 
+struct Member {
+  const char* key;
+  mutable Json value;
+};
+
+/// For large values: Json's own constructor copies those that it has whenever the object grows.
+inline Json objectOf(std::initializer_list<Member> members) {
+  Json::object_t object;
+  object.reserve(members.size());
+  for (const Member& member : members) object.emplace_back(member.key, std::move(member.value));
+  return object;
+}
+
 Json arrayOf(const auto& items, const auto& convert) {
   Json array = Json::array();
   for (const auto& item : items) array.push_back(convert(item));

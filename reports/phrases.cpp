@@ -33,6 +33,11 @@ std::string listed(std::vector<std::string> items, std::size_t most) {
   return fmt::format("{} and {}", fmt::join(items.begin(), items.end() - 1, ", "), items.back());
 }
 
+std::string capitalised(std::string text) {
+  text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text;
+}
+
 std::string code(std::string_view text) { return fmt::format("`{}`", text); }
 
 std::string codeList(const std::vector<std::string>& names, std::size_t most) {

@@ -19,6 +19,8 @@ std::string counted(std::uint64_t count, std::string_view noun);
 /// "a, b and c", or "a, b and 38 more" past `most` items.
 std::string listed(std::vector<std::string> items, std::size_t most = SIZE_MAX);
 
+std::string capitalised(std::string text);
+
 /// Backticks mark code in every sentence; the page turns them into type.
 std::string code(std::string_view text);
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace dp {
 namespace {
@@ -40,11 +41,28 @@ std::string renamingStep(const Region& region, const Renaming& renaming) {
       renaming.kind == DependenceKind::War ? "still reads" : "also writes", nameOf(renaming.kind));
 }
 
+/// Whether the statements already stand stage by stage.
+bool isInStageOrder(const Region& region) {
+  std::uint32_t lastLine = 0;
+  for (const auto& stage : region.stages) {
+    std::set<std::uint32_t> lines;
+    for (const std::size_t unit : stage)
+      lines.insert(region.units[unit].lines.begin(), region.units[unit].lines.end());
+    if (lines.empty()) continue;
+    if (*lines.begin() < lastLine) return false;
+    lastLine = *lines.rbegin();
+  }
+  return true;
+}
+
 std::vector<std::string> taskSteps(const Region& region) {
   std::vector<std::string> steps;
   for (const Renaming& renaming : region.renamings) steps.push_back(renamingStep(region, renaming));
   if (!region.privates.empty())
     steps.push_back(fmt::format("Give each task its own {}.", codeList(region.privates)));
+  if (!isInStageOrder(region))
+    steps.push_back(fmt::format("Put the statements in the order of their {}.",
+                                counted(region.stages.size(), "stage")));
   for (std::size_t stage = 0; stage < region.stages.size(); ++stage) {
     const std::vector<std::string> tasks = heavyTasks(region, region.stages[stage]);
     if (tasks.size() < 2) continue;
@@ -76,7 +94,8 @@ std::string unitName(const Unit& unit) {
 }
 
 RegionWords describeTasks(const Region& region) {
-  const std::string_view verb = region.recursion    ? "Fork the recursive calls in"
+  const std::string_view verb = region.trivial      ? "No tasks would pay in"
+                                : region.recursion  ? "Fork the recursive calls in"
                                 : region.isLoopBody ? "Run a loop's body as tasks, in"
                                                     : "Run tasks side by side in";
   return {fmt::format("{} `{}`", verb, region.function), whyTasks(region),

@@ -14,7 +14,7 @@ struct RegionWords {
 /// "`fill` at line 38", "the loop at lines 4-9".
 std::string unitName(const Unit& unit);
 
-/// For a trivial region, the reason says why not, and there are no steps.
+/// For a trivial region they say why not, and there are no steps.
 RegionWords describeTasks(const Region& region);
 
 RegionWords describePipeline(const Region& region, const Pipeline& pipeline);

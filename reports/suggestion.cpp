@@ -1,6 +1,7 @@
 #include "reports/suggestion.h"
 
 #include "reports/phrases.h"
+#include "reports/source_lines.h"
 
 #include <fmt/format.h>
 
@@ -9,10 +10,6 @@
 
 namespace dp {
 namespace {
-
-bool isNameByte(unsigned char byte) {
-  return std::isalnum(byte) != 0 || byte == '_' || byte == '$' || byte >= 0x80;
-}
 
 /// A clause can list `n` or `config::n`, but not `s->n`.
 bool isName(std::string_view variable) {

@@ -21,6 +21,12 @@ std::string paint(TextStyle style, Ink ink, std::string_view text) {
                      printable(text));
 }
 
+std::string message(TextStyle style, const Location& where, Ink ink, std::string_view tag,
+                    std::string_view text) {
+  return fmt::format("{}: {}: {}\n", paint(style, Ink::Bold, place(where)), paint(style, ink, tag),
+                     printable(text));
+}
+
 std::string renderHeading(const Findings& findings, TextStyle style) {
   std::string text = paint(style, Ink::Bold, "dp-hybrid: ");
   if (findings.loops.empty())

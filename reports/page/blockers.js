@@ -1,36 +1,71 @@
 // What blocks a loop: a disclosure per variable or obstacle, down to both ends of each dependence.
+import { arrowMargin } from "./arrows.js";
+import { distanceChart, phaseChart } from "./charts.js";
 import { report } from "./data.js";
 import { disclosure, el, inBatches, prose } from "./dom.js";
-import { counted, distances, percent, placeName } from "./format.js";
+import { counted, distances, percent, shortName } from "./format.js";
 import { sourceLink } from "./links.js";
 import { listing } from "./listing.js";
 
-/** @param {import("./data.js").Place} place */
-function shortName(place) {
-  return placeName(place).split("/").at(-1);
-}
+/** Two ends that lie closer than this share one excerpt. */
+const nearLines = 8;
 
 /**
- * @param {string} caption
- * @param {import("./data.js").Place} place
+ * @param {Child[]} caption
+ * @param {Place[]} places In one file.
+ * @param {import("./arrows.js").Arrow[]} arrows
  */
-function excerpt(caption, place) {
-  const range = { first: place.line - 1, last: place.line + 1 };
+function excerpt(caption, places, arrows = []) {
+  const lines = places.map(({ line }) => line);
+  const range = { first: Math.min(...lines) - 1, last: Math.max(...lines) + 1 };
+  const margin = arrowMargin(arrows);
   return el(
     "figure",
     {},
-    el("figcaption", {}, `${caption} `, sourceLink(place)),
-    listing(place.file, range, (line) => ({ look: line === place.line ? "target" : "" })),
+    el("figcaption", {}, ...caption),
+    listing(places[0], range, (line) => ({
+      look: lines.includes(line) ? "target" : "",
+      margin: margin(line),
+    })),
+  );
+}
+
+/** @param {Dependence} dependence */
+function bothEnds({ kind, variable: title, source, sink }) {
+  const actions = report.causes[kind];
+  const first = [`First ${actions.source_action} at `, sourceLink(source)];
+  const then = [`then, in a later iteration, ${actions.sink_action} at `, sourceLink(sink)];
+  const arrow = { from: source.line, to: sink.line, kind, title };
+  if (source.file === sink.file && Math.abs(source.line - sink.line) < nearLines)
+    return [excerpt([...first, ", ", ...then], [source, sink], [arrow])];
+  return [
+    excerpt(first, [source], [{ ...arrow, to: Infinity }]),
+    excerpt(then, [sink], [{ ...arrow, from: -Infinity }]),
+  ];
+}
+
+/** @param {Dependence} dependence */
+function behaviour(dependence) {
+  const { rhythm, lowest_frequency: lowest, highest_frequency: highest } = dependence;
+  /** @type {(caption: string, chart: Child) => Child} */
+  const figure = (caption, chart) =>
+    chart && el("figure", {}, el("figcaption", {}, caption), chart);
+  return el(
+    "div",
+    "behaviour",
+    figure(`Over the loop: ${rhythm}`, phaseChart(dependence)),
+    figure("Distances", distanceChart(dependence)),
+    percent(lowest) !== percent(highest) &&
+      el("p", "aside", `From ${percent(lowest)} to ${percent(highest)}, by input.`),
   );
 }
 
 /**
- * @param {import("./data.js").Dependence} dependence
+ * @param {Dependence} dependence
  * @param {number} index
  */
 function dependenceEntry(dependence, index) {
   const { kind, source, sink } = dependence;
-  const actions = report.causes[kind];
   const summary = el(
     "summary",
     {},
@@ -46,16 +81,12 @@ function dependenceEntry(dependence, index) {
       `${percent(dependence.frequency)} of iterations, distance ${distances(dependence)}`,
     ),
   );
-  const ends = () => [
-    excerpt(`First ${actions.source_action} at`, source),
-    excerpt(`then, in a later iteration, ${actions.sink_action} at`, sink),
-  ];
-  return disclosure(summary, ends, index === 0);
+  return disclosure(summary, () => [...bothEnds(dependence), behaviour(dependence)], index === 0);
 }
 
 /**
- * @param {import("./data.js").Loop} loop
- * @param {import("./data.js").Blocker} blocker
+ * @param {Loop} loop
+ * @param {Blocker} blocker
  * @param {boolean} open
  */
 function blockerEntry(loop, blocker, open) {
@@ -69,7 +100,7 @@ function blockerEntry(loop, blocker, open) {
       "span",
       "aside",
       worst
-        ? `${percent(worst.frequency)} of iterations · ${counted(dependences.length, "dependence")}`
+        ? `${percent(worst.frequency)} of iterations · ${counted(blocker.count, "dependence")}`
         : "",
     ),
   );
@@ -77,11 +108,19 @@ function blockerEntry(loop, blocker, open) {
     const entries = el("div");
     const more = worst
       ? inBatches(entries, dependences, dependenceEntry, 20)
-      : inBatches(entries, blocker.places, (place) => excerpt("At", place), 5);
+      : inBatches(
+          entries,
+          blocker.places,
+          (place) => excerpt(["At ", sourceLink(place)], [place]),
+          5,
+        );
     return [
       worst ? el("p", {}, prose(`${blocker.sentence}.`)) : null,
       entries,
       more,
+      worst &&
+        blocker.count > dependences.length &&
+        el("p", "aside", prose(`\`report --format json\` lists all ${blocker.count}.`)),
       el("p", "remedy", el("b", {}, "What to try: "), prose(report.causes[blocker.cause].remedy)),
     ];
   };
@@ -90,7 +129,7 @@ function blockerEntry(loop, blocker, open) {
 
 /**
  * Obstacles are few, so they go above the variables, which may be dozens.
- * @param {import("./data.js").Loop} loop
+ * @param {Loop} loop
  */
 export function blockerList(loop) {
   const obstacles = loop.blockers.filter((blocker) => blocker.dependences.length === 0);

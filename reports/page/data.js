@@ -1,73 +1,12 @@
-// The embedded findings. docs/report.schema.json describes the report's fields.
+// The embedded findings, whose types are in types.d.ts.
 
-/** @typedef {{file: string, line: number}} Place */
-
-/**
- * @typedef {object} Dependence
- * @property {string} kind
- * @property {string} variable
- * @property {Place} source
- * @property {Place} sink
- * @property {number} frequency
- * @property {number} abort_rate
- * @property {number} min_distance
- * @property {number} max_distance
- */
-
-/**
- * @typedef {object} Blocker
- * @property {string} cause
- * @property {string} subject
- * @property {string} label
- * @property {string} sentence
- * @property {number[]} dependences
- * @property {Place[]} places
- */
-
-/**
- * @typedef {object} Loop
- * @property {number} rank From 1; the page's own addition.
- * @property {string} file
- * @property {number} line
- * @property {number} last_line
- * @property {string} function
- * @property {string} verdict
- * @property {string} evidence
- * @property {number} invocations
- * @property {number} iterations
- * @property {number} coverage
- * @property {{variable: string, operator: string, updates: Place[]}[]} reductions
- * @property {Dependence[]} dependences
- * @property {{candidate: boolean, conflict_rate: number, reason: ?string}} speculation
- * @property {number[]} lines_never_run
- * @property {string} headline
- * @property {string} reason
- * @property {string[]} caveats
- * @property {Blocker[]} blockers
- * @property {?{pragma: string, rewrites: string[]}} suggestion
- */
-
-/**
- * @typedef {object} Report
- * @property {{command: string[], complete: boolean}[]} runs
- * @property {?string} warning
- * @property {?string} advice
- * @property {Record<string, {remedy: string, source_action?: string, sink_action?: string}>} causes
- * @property {Loop[]} loops
- */
-
-/**
- * @type {{report: Report, sources: {file: string, lines: ?string[]}[], source_missing: string,
- *   exact_distance: number}}
- */
+/** @type {PageData} */
 export const pageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 export const report = pageData.report;
 report.loops.forEach((loop, index) => (loop.rank = index + 1));
 
-export const sources = new Map(pageData.sources.map(({ file, lines }) => [file, lines]));
-
-export const candidates = report.loops.filter((loop) => loop.speculation.candidate);
+export const sources = new Map(pageData.sources.map(({ file, excerpts }) => [file, excerpts]));
 
 /** The verdicts that some loop has, best first, each with its number of loops. */
 export const verdictCounts = ["parallel", "reduction", "needs-renaming", "sequential", "unknown"]
@@ -80,4 +19,24 @@ export const verdictCounts = ["parallel", "reduction", "needs-renaming", "sequen
 /** @param {Loop} loop */
 export function tripCount(loop) {
   return loop.iterations / Math.max(loop.invocations, 1);
+}
+
+/** @param {Loop} loop */
+export function nearMissOf(loop) {
+  return report.near_misses.find((miss) => miss.loop === loop.rank - 1);
+}
+
+/** @param {Loop} loop */
+export function bodyOf(loop) {
+  return pageData.regions.find(
+    ({ tasks }) => tasks.loop_body && tasks.file === loop.file && tasks.line === loop.line,
+  );
+}
+
+/**
+ * Whether the Speculation view has something to say about the loop.
+ * @param {Loop} loop
+ */
+export function isModelled({ suggestion, speculation }) {
+  return Boolean(speculation.graphs) || (!suggestion && speculation.predictions.length > 0);
 }

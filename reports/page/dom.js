@@ -1,7 +1,5 @@
 // Strings only ever become text nodes here, so nothing in a user's program can become markup.
 
-/** @typedef {Node | string | null | false} Child Null and false are left out. */
-
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -12,7 +10,21 @@
 export function el(tag, properties = {}, ...children) {
   const element = document.createElement(tag);
   Object.assign(element, typeof properties === "string" ? { className: properties } : properties);
-  element.append(...children.filter((child) => child !== null && child !== false));
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/**
+ * @template {keyof SVGElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {...(Node | string)} children
+ * @returns {SVGElementTagNameMap[Tag]}
+ */
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...children);
   return element;
 }
 

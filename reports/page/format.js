@@ -17,6 +17,34 @@ export function percent(share) {
   return `${Number((share * 100).toPrecision(2))}%`;
 }
 
+/** @param {number} factor */
+export function times(factor) {
+  return `${factor.toFixed(factor < 1.095 ? 2 : factor < 9.95 ? 1 : 0)}×`;
+}
+
+/**
+ * @param {string} text
+ * @param {number} most
+ */
+export function clipped(text, most) {
+  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+}
+
+/**
+ * "line 4", "lines 4–6, 9".
+ * @param {number[]} lines
+ */
+export function lineRanges(lines) {
+  const all = new Set(lines);
+  const sorted = [...all].sort((a, b) => a - b);
+  const lasts = sorted.filter((line) => !all.has(line + 1));
+  const ranges = sorted
+    .filter((line) => !all.has(line - 1))
+    .map((first, index) => (first === lasts[index] ? first : `${first}–${lasts[index]}`));
+  if (ranges.length > 4) return `lines ${sorted[0]}…${sorted.at(-1)}`;
+  return `${all.size === 1 ? "line" : "lines"} ${ranges.join(", ")}`;
+}
+
 /**
  * @param {number} count
  * @param {string} noun
@@ -25,7 +53,7 @@ export function counted(count, noun) {
   return `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** @param {import("./data.js").Dependence} dependence */
+/** @param {Dependence} dependence */
 export function distances(dependence) {
   const limit = pageData.exact_distance;
   const ends = [dependence.min_distance, dependence.max_distance].map((distance) =>
@@ -34,9 +62,14 @@ export function distances(dependence) {
   return [...new Set(ends)].join(" to ");
 }
 
-/** @param {import("./data.js").Place} place */
+/** @param {Place} place */
 export function placeName(place) {
   return `${place.file}:${place.line}`;
+}
+
+/** @param {Place} place */
+export function shortName(place) {
+  return placeName(place).replace(/.*\//, "");
 }
 
 /**

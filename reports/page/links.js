@@ -16,18 +16,47 @@ export function currentAddress() {
   return { name: view || "overview", parameters: new URLSearchParams(query.join("?")) };
 }
 
-/** @param {import("./data.js").Loop} loop */
+/**
+ * Notes a change of the current view's state in the address, without showing the view anew.
+ * @param {URLSearchParams} state
+ * @param {Record<string, string>} changes An empty value removes the parameter.
+ */
+export function remember(state, changes) {
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) state.set(name, value);
+    else state.delete(name);
+  }
+  history.replaceState(null, "", address(currentAddress().name, state));
+}
+
+/** @param {Loop} loop */
 export function loopAddress(loop) {
   return address("loop", { rank: String(loop.rank) });
 }
 
-/** @param {import("./data.js").Loop} loop */
-export function loopLink(loop) {
-  return el("a", { className: "place stop", href: loopAddress(loop) }, placeName(loop));
+/** @param {Region} region */
+export function regionAddress({ tasks }) {
+  return address("tasks", { region: String(tasks.region) });
 }
 
-/** @param {import("./data.js").Place} place */
-export function sourceLink(place) {
+/**
+ * @param {Place} place
+ * @param {string} href
+ */
+export function placeLink(place, href) {
+  return el("a", { className: "place stop", href }, placeName(place));
+}
+
+/** @param {Loop} loop */
+export function loopLink(loop) {
+  return placeLink(loop, loopAddress(loop));
+}
+
+/**
+ * @param {Place} place
+ * @param {(place: Place) => string} nameOf
+ */
+export function sourceLink(place, nameOf = placeName) {
   const href = address("source", { file: place.file, line: String(place.line) });
-  return el("a", { className: "place", href }, placeName(place));
+  return el("a", { className: "place", href }, nameOf(place));
 }

@@ -1,17 +1,15 @@
 // The table of all loops, with its search, filter and order kept in the address.
-import { report, tripCount, verdictCounts } from "./data.js";
+import { nearMissOf, report, tripCount, verdictCounts } from "./data.js";
 import { el, inBatches, prose } from "./dom.js";
 import { counted, placeName, whole } from "./format.js";
-import { address, loopLink } from "./links.js";
+import { loopLink, remember } from "./links.js";
 import { emptyState, evidenceMark, shareBar, verdictBadge } from "./widgets.js";
-
-/** @typedef {import("./data.js").Loop} Row */
 
 /**
  * @typedef {object} Column
  * @property {string} title
- * @property {(loop: Row) => Node | string} cell
- * @property {(loop: Row) => number | string} key
+ * @property {(loop: Loop) => Node | string} cell
+ * @property {(loop: Loop) => number | string} key
  * @property {boolean} [largestFirst]
  */
 
@@ -37,6 +35,7 @@ const columns = {
         {},
         verdictBadge(loop.verdict),
         loop.speculation.candidate && el("div", "aside", "could speculate"),
+        nearMissOf(loop) && el("div", "aside", "near miss"),
       ),
     key: (loop) => verdictCounts.findIndex(({ verdict }) => verdict === loop.verdict),
   },
@@ -64,7 +63,7 @@ const columns = {
 
 const naturalOrder = new Intl.Collator("en", { numeric: true });
 
-/** @param {Row} loop */
+/** @param {Loop} loop */
 function mainBlocker({ blockers: [main, ...rest] }) {
   if (!main) return "";
   return el(
@@ -81,7 +80,7 @@ function orderOf(state) {
   return { name, descending: Boolean(columns[name].largestFirst) !== state.has("reverse") };
 }
 
-/** @param {Row} loop */
+/** @param {Loop} loop */
 function searchText(loop) {
   const variables = loop.reductions.map((reduction) => reduction.variable);
   const blockers = loop.blockers.map((blocker) => blocker.label);
@@ -127,7 +126,7 @@ function tableHead(state, change) {
   return el("thead", {}, el("tr", {}, ...cells));
 }
 
-/** @param {Row} loop */
+/** @param {Loop} loop */
 function tableRow(loop) {
   return el(
     "tr",
@@ -175,13 +174,9 @@ export function loopsView(state) {
   const heading = el("h1", { ariaLive: "polite" });
   const results = el("div");
 
-  /** @param {Record<string, string>} changes An empty value removes the parameter. */
+  /** @param {Record<string, string>} changes */
   function change(changes) {
-    for (const [name, value] of Object.entries(changes)) {
-      if (value) state.set(name, value);
-      else state.delete(name);
-    }
-    history.replaceState(null, "", address("loops", state));
+    remember(state, changes);
     const loops = selectLoops(state);
     const body = el("tbody");
     const more = inBatches(body, loops, tableRow, 100);

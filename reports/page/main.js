@@ -4,7 +4,10 @@ import { el, part } from "./dom.js";
 import { address, currentAddress } from "./links.js";
 import { loopView } from "./loop.js";
 import { loopsView } from "./loops.js";
+import { opportunitiesView } from "./opportunities.js";
 import { overviewView } from "./overview.js";
+import { regionsView } from "./regions.js";
+import { runsView } from "./runs.js";
 import { sourceView } from "./source.js";
 import { speculationView } from "./speculation.js";
 import { emptyState } from "./widgets.js";
@@ -15,8 +18,11 @@ import { emptyState } from "./widgets.js";
  */
 const views = [
   { name: "overview", render: overviewView, tab: "Overview" },
+  { name: "opportunities", render: opportunitiesView, tab: "Opportunities" },
   { name: "loops", render: loopsView, tab: "Loops" },
   { name: "speculation", render: speculationView, tab: "Speculation" },
+  { name: "tasks", render: regionsView, tab: "Tasks and pipelines" },
+  { name: "runs", render: runsView, tab: "Runs" },
   { name: "legend", render: legendView, tab: "Legend" },
   { name: "loop", render: loopView, under: "loops" },
   { name: "source", render: sourceView, under: "loops" },
@@ -41,6 +47,7 @@ function showView() {
   );
   document.title = `${main.querySelector("h1")?.textContent ?? "Report"} · dp-hybrid`;
   main.focus({ preventScroll: true });
+  main.querySelector(".choices [aria-current]")?.scrollIntoView({ block: "nearest" });
   scrollTo(0, 0);
   main.querySelector(".arrival")?.scrollIntoView({ block: "center" });
 }

@@ -1,30 +1,80 @@
-import { candidates, report, verdictCounts } from "./data.js";
+import { speedUpChart } from "./charts.js";
+import { report, verdictCounts } from "./data.js";
 import { el, prose } from "./dom.js";
-import { commandLine, counted, whole } from "./format.js";
-import { address } from "./links.js";
-import { caveats, emptyState, loopCard, suggestionSteps, verdictBadge } from "./widgets.js";
+import { counted, percent, times, whole } from "./format.js";
+import { address, loopLink } from "./links.js";
+import { nestPicture } from "./nest.js";
+import { nearMissCard, opportunityCard } from "./opportunities.js";
+import { runLine } from "./runs.js";
+import {
+  adviceCard,
+  caveats,
+  emptyState,
+  evidenceMark,
+  suggestionSteps,
+  verdictBadge,
+} from "./widgets.js";
 
-const cardsPerSection = 3;
+const mostCards = 3;
+const mostRunsListed = 4;
+/** An opportunity that saves less comes after the near misses. */
+const notableGain = 0.05;
+
+/** @param {Loop} loop */
+function loopCard(loop) {
+  return adviceCard(
+    loop.verdict,
+    [percent(loop.coverage), "of the work"],
+    [prose(`The loop in \`${loop.function}\` ${loop.headline}`), loopLink(loop)],
+    el("p", "facts", verdictBadge(loop.verdict), evidenceMark(loop)),
+    el("p", {}, prose(loop.reason)),
+    suggestionSteps(loop),
+    caveats(loop),
+  );
+}
+
+/** The best advice, filled up with the heaviest loops where there is little. */
+function topCards() {
+  const best = report.ranking.opportunities.filter((each) => each.alternative_to === null);
+  /** @param {Opportunity} each */
+  const entryOf = (each) => ({ loop: each.loop, card: () => opportunityCard(each) });
+  const heaviest = [...report.loops].sort(
+    (a, b) =>
+      Number(Boolean(b.suggestion)) - Number(Boolean(a.suggestion)) || b.coverage - a.coverage,
+  );
+  const entries = [
+    ...best.filter(({ gain }) => gain >= notableGain).map(entryOf),
+    ...report.near_misses.map((miss) => ({ loop: miss.loop, card: () => nearMissCard(miss) })),
+    ...best.filter(({ gain }) => gain < notableGain).map(entryOf),
+    ...heaviest
+      .slice(0, mostCards)
+      .map((loop) => ({ loop: loop.rank - 1, card: () => loopCard(loop) })),
+  ];
+  return entries
+    .filter(({ loop }, at) => loop === null || entries.findIndex((e) => e.loop === loop) === at)
+    .slice(0, mostCards)
+    .map(({ card }) => card());
+}
 
 /**
  * @param {string} title
- * @param {import("./data.js").Loop[]} loops
- * @param {string} all The address of the view that lists the rest.
+ * @param {...Child} content
  */
-function topLoops(title, loops, all) {
-  if (loops.length === 0) return null;
-  const cards = loops
-    .slice(0, cardsPerSection)
-    .map((loop) =>
-      loopCard(
-        loop,
-        el("p", {}, prose(loop.speculation.reason ?? loop.reason)),
-        suggestionSteps(loop),
-        caveats(loop),
-      ),
-    );
-  const rest = loops.length > cards.length && el("a", { href: all }, "See all");
-  return el("section", {}, el("h2", {}, title, rest), ...cards);
+function sideCard(title, ...content) {
+  return el("section", {}, el("h2", {}, title), el("div", "card", ...content));
+}
+
+function programChart() {
+  const { program, cores, opportunities } = report.ranking;
+  if (opportunities.length === 0) return null;
+  const values = program.map((point) => point.speed_up);
+  const curve = { name: "With all opportunities", look: "parallel", values };
+  const chart = speedUpChart(
+    program.map((point) => point.cores),
+    [curve],
+    cores,
+  );
+  return sideCard("Predicted speed-up", chart);
 }
 
 function verdictTally() {
@@ -36,46 +86,40 @@ function verdictTally() {
       whole(count),
     ),
   );
-  return rows.length > 0 && el("section", {}, el("h2", {}, "Verdicts"), el("div", "card", ...rows));
+  return rows.length > 0 && sideCard(counted(report.loops.length, "loop"), ...rows);
 }
 
 function runList() {
-  const rows = report.runs.map((run) =>
-    el(
-      "p",
-      "run",
-      el("code", {}, commandLine(run.command)),
-      !run.complete && el("span", "badge needs-renaming", "incomplete"),
-    ),
-  );
-  const hint = el("p", "aside", "Each run with another input makes the verdicts surer.");
-  return (
-    rows.length > 0 && el("section", {}, el("h2", {}, "Runs"), el("div", "card", ...rows, hint))
-  );
+  const rows = report.runs.slice(-mostRunsListed).map(runLine);
+  const hint = el("a", { href: address("runs") }, "Compare inputs");
+  return rows.length > 0 && sideCard(counted(report.runs.length, "run"), ...rows, hint);
 }
 
-export function overviewView() {
-  const parallel = report.loops.filter((loop) => loop.suggestion);
-  const blocked = report.loops
-    .filter((loop) => !loop.suggestion && !loop.speculation.candidate)
-    .sort((a, b) => b.coverage - a.coverage);
-  const title = report.advice
-    ? "No loops to report"
-    : `${whole(parallel.length)} of ${counted(report.loops.length, "loop")} can run in parallel`;
-  const advice =
-    report.advice ??
-    "No loop can run in parallel as it stands. Open one below to see what blocks it and what to try.";
-  const findings = el(
-    "div",
+function overviewTitle() {
+  const { program, cores, opportunities } = report.ranking;
+  const predicted = program.find((point) => point.cores === cores);
+  if (predicted && opportunities.length > 0)
+    return `This program could run ${times(predicted.speed_up)} as fast on ${cores} cores`;
+  if (report.advice) return "No loops to report";
+  const parallel = report.loops.filter((loop) => loop.suggestion).length;
+  return `${whole(parallel)} of ${counted(report.loops.length, "loop")} can run in parallel`;
+}
+
+/** @param {URLSearchParams} state */
+export function overviewView(state) {
+  const cards = topCards();
+  const all = el("a", { href: address("opportunities") }, "All opportunities");
+  const advice = el(
+    "section",
     {},
-    topLoops("Best opportunities", parallel, address("loops")) ?? emptyState(advice),
-    topLoops("Worth speculating on", candidates, address("speculation")),
-    topLoops("Hottest blocked loops", blocked, address("loops", { sort: "coverage" })),
+    el("h2", {}, "Where to start", cards.length > 0 && all),
+    ...(cards.length > 0 ? cards : [emptyState(report.advice ?? "")]),
   );
   return el(
     "div",
     {},
-    el("h1", {}, title),
-    el("div", "overview", findings, el("aside", {}, verdictTally(), runList())),
+    el("h1", {}, overviewTitle()),
+    el("div", "overview", advice, el("aside", {}, programChart(), verdictTally(), runList())),
+    nestPicture(state),
   );
 }

@@ -13,7 +13,7 @@ export function sourceView(parameters) {
   const target = Math.max(Math.trunc(Number(parameters.get("line"))) || 1, 1);
   const loops = report.loops.filter((loop) => loop.file === file);
   const range = { first: target - contextLines, last: target + contextLines, extendable: true };
-  const lines = listing(file, range, (line) => ({
+  const lines = listing({ file, line: target }, range, (line) => ({
     look: line === target ? "target arrival" : "",
     remarks: loops
       .filter((loop) => loop.line === line)

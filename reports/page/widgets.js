@@ -1,20 +1,20 @@
 // The pieces that several views show.
-import { el, prose } from "./dom.js";
-import { percent, whole } from "./format.js";
-import { tripCount } from "./data.js";
-import { loopLink } from "./links.js";
-
-/** @typedef {import("./data.js").Loop} Loop */
-/** @typedef {import("./dom.js").Child} Child */
+import { el, inBatches, prose } from "./dom.js";
+import { percent, shortName, times } from "./format.js";
 
 /** @param {string} verdict */
 export function verdictBadge(verdict) {
-  return el("span", `badge ${verdict}`, verdict);
+  return el("span", `badge ${verdict}`, verdict === "near-miss" ? "near miss" : verdict);
 }
 
-/** @param {Loop} loop */
-export function evidenceMark(loop) {
-  return el("span", `evidence ${loop.evidence}`, loop.evidence);
+/** @param {{evidence: string}} finding */
+export function evidenceMark({ evidence }) {
+  return el("span", `evidence ${evidence}`, evidence);
+}
+
+/** @param {{effort: string}} finding */
+export function effortMark({ effort }) {
+  return el("span", {}, `${effort} effort`);
 }
 
 /**
@@ -32,9 +32,9 @@ export function emptyState(advice) {
   return el("p", "empty", prose(advice));
 }
 
-/** @param {Loop} loop */
-export function caveats(loop) {
-  return loop.caveats.length > 0 && el("p", "caveat", prose(loop.caveats.join(" ")));
+/** @param {{caveats: string[]}} finding */
+export function caveats(finding) {
+  return finding.caveats.length > 0 && el("p", "caveat", prose(finding.caveats.join(" ")));
 }
 
 /** @param {string} text */
@@ -55,50 +55,90 @@ function copyable(text) {
 }
 
 /**
- * The pragma, after the rewrites without which it would be wrong.
- * @param {Loop} loop
+ * Any pragma comes after the steps without which it would be wrong.
+ * @param {string[]} steps
+ * @param {?string} pragma
+ * @param {number} line
  */
+export function stepList(steps, pragma = null, line = 0) {
+  /** @type {Child[][]} */
+  const items = steps.map((step) => [prose(step)]);
+  if (pragma)
+    items.push([
+      `Put this above the loop at line ${line}, and compile with -fopenmp:`,
+      copyable(pragma),
+    ]);
+  if (items.length < 2) return items.length > 0 && el("div", "steps", ...items[0]);
+  return el("ol", "steps", ...items.map((item) => el("li", {}, ...item)));
+}
+
+/** @param {Loop} loop */
 export function suggestionSteps({ suggestion, line }) {
-  if (!suggestion) return null;
-  const pragma = [
-    `Put this above the loop at line ${line}, and compile with -fopenmp:`,
-    copyable(suggestion.pragma),
-  ];
-  if (suggestion.rewrites.length === 0) return el("div", "steps", ...pragma);
-  const rewrites = suggestion.rewrites.map((rewrite) => el("li", {}, prose(rewrite)));
-  return el("ol", "steps", ...rewrites, el("li", {}, ...pragma));
+  return suggestion && stepList(suggestion.rewrites, suggestion.pragma, line);
 }
 
 /**
- * A loop in a sentence, above whatever the view has to say about it.
- * @param {Loop} loop
+ * @param {string} figure
+ * @param {string} meaning
+ */
+export function measure(figure, meaning) {
+  return el("div", "weight", el("strong", {}, figure), meaning);
+}
+
+/**
+ * @param {string} look
+ * @param {[string, string]} weight A figure, and what it means.
+ * @param {Child[]} title
  * @param {...Child} details
  */
-export function loopCard(loop, ...details) {
+export function adviceCard(look, weight, title, ...details) {
   return el(
     "article",
-    `card loop-card ${loop.verdict}`,
-    el("div", "weight", el("strong", {}, percent(loop.coverage)), "of the work"),
-    el(
-      "div",
-      {},
-      el(
-        "h3",
-        {},
-        "The loop at ",
-        loopLink(loop),
-        " in ",
-        el("code", {}, loop.function),
-        ` ${loop.headline}`,
-      ),
-      el(
-        "p",
-        "facts",
-        verdictBadge(loop.verdict),
-        evidenceMark(loop),
-        `trip count ${whole(tripCount(loop))}`,
-      ),
-      ...details,
-    ),
+    `card loop-card ${look}`,
+    measure(...weight),
+    el("div", {}, el("h3", {}, ...title), ...details),
   );
+}
+
+/**
+ * @template Item
+ * @param {string[]} titles
+ * @param {Item[]} items
+ * @param {(item: Item, index: number) => Child[]} cellsOf
+ * @param {number} batch
+ */
+export function longTable(titles, items, cellsOf, batch = 50) {
+  const head = el("thead", {}, el("tr", {}, ...titles.map((title) => el("th", {}, title))));
+  const body = el("tbody");
+  const more = inBatches(
+    body,
+    items,
+    (item, index) => el("tr", {}, ...cellsOf(item, index).map((cell) => el("td", {}, cell))),
+    batch,
+  );
+  return el("div", "card table", el("table", {}, head, body), more);
+}
+
+/**
+ * A list to choose from, beside what is chosen.
+ * @param {{group: string, href: string, subject: Loop | Plan, gain: number, current: boolean}[]} entries
+ * @param {Node} detail
+ */
+export function browser(entries, detail) {
+  const at = entries.findIndex(({ current }) => current);
+  const links = entries.flatMap(({ group, href, subject, gain, current }, index) => [
+    group !== entries[index - 1]?.group && el("h2", {}, group),
+    el(
+      "a",
+      {
+        href,
+        rel: index === at + 1 ? "next" : index === at - 1 ? "prev" : "",
+        ariaCurrent: current ? "true" : null,
+        title: subject.function,
+      },
+      el("span", {}, el("code", {}, subject.function), gain > 1 && el("b", {}, times(gain))),
+      el("span", "aside", el("span", {}, shortName(subject)), `${percent(subject.coverage)}`),
+    ),
+  ]);
+  return el("div", "browser", el("div", "choices", ...links), detail);
 }

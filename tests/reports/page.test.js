@@ -20,6 +20,7 @@ const browser = await chromium.launch({
   executablePath,
   args: ["--disable-gpu", "--disable-quic"],
 });
+const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
 after(async () => {
   await browser.close();
   rmSync(folder, { recursive: true });
@@ -30,7 +31,7 @@ function pageTest(title, link, use) {
   test(title, async () => {
     const [name, hash = ""] = link.split("#");
     const url = pathToFileURL(join(folder, `${name}.html`)).href;
-    const page = await browser.newPage({ permissions: ["clipboard-read", "clipboard-write"] });
+    const page = await context.newPage();
     const problems = [];
     page.on("console", (message) => problems.push(message.text()));
     page.on("pageerror", (error) => problems.push(error.stack));
@@ -51,7 +52,7 @@ function pageTest(title, link, use) {
 
 const sees = (page, text, selector = "main") =>
   page.locator(selector, { hasText: text }).first().waitFor();
-const follow = (page, name) => page.getByRole("link", { name, exact: true }).first().click();
+const follow = (page, name) => page.locator(`a:text-is("${name}")`).first().click();
 const listedLoops = (page) => page.locator("tbody a").allTextContents();
 
 for (const name of sampleNames)
@@ -64,7 +65,9 @@ for (const name of sampleNames)
   });
 
 pageTest("the overview leads to a pragma to copy", "typical", async (page) => {
-  await sees(page, "2 of 6 loops can run in parallel");
+  await sees(page, "could run 5.9× as fast on 16 cores");
+  assert.equal(await page.locator("article").count(), 3);
+  await sees(page, "That saves 38% of the program's time", "article");
   await sees(page, "1 of 2 runs is incomplete", "#warning");
   await follow(page, "src/sim.c:7");
   await sees(page, "clamp", ".never-run");
@@ -98,7 +101,7 @@ pageTest(
   "a candidate leads to both ends of a dependence in a header",
   "typical#speculation",
   async (page) => {
-    await sees(page, "0.5% of its iterations aborted");
+    await sees(page, "with 0.5% of its iterations aborted");
     await follow(page, "src/sim.c:17");
     await sees(page, "table[cell] = mix(old, i);", "figure .target");
     await sees(page, "int old = table[cell];", "figure .target");
@@ -106,6 +109,88 @@ pageTest(
     await sees(page, "int old = table[cell];", ".arrival");
     await page.getByRole("button", { name: "Back" }).click();
     await sees(page, "What blocks it");
+  },
+);
+
+pageTest(
+  "a candidate has curves for each machine, and the compiler's graph",
+  "typical",
+  async (page) => {
+    await follow(page, "src/sim.c:17");
+    await sees(page, /Speculate \(tls\) ✓\s*12× on 16/, ".key");
+    await page.locator(".filter", { hasText: "software-tls" }).click();
+    await page.reload();
+    await sees(page, /Speculate \(tls\) ✓\s*4.0× on 16/, ".key");
+    await page.getByTitle("Part 4 of 4: 80%").waitFor();
+    await page.getByTitle("Distance 5–8: 79%").waitFor();
+    await sees(page, /WAW.*assumes\s*never/, "tr");
+  },
+);
+
+pageTest(
+  "an arrow leads from a dependence's source to its sink",
+  "typical#loop?rank=5",
+  async (page) => {
+    const numberAt = (piece) =>
+      page.locator(`.loop-source .line:has(${piece}) .number`).textContent();
+    assert.deepEqual(
+      [await numberAt(".arrow.bottom"), await numberAt(".arrow.head")],
+      ["22", "21"],
+    );
+    await sees(page, "with a seed for each task");
+    await follow(page, "See its CU graph");
+    await sees(page, "70% replicable", ".stage-bar");
+    assert.equal(await page.locator(".edge.carried").count(), 1);
+  },
+);
+
+pageTest(
+  "the ranking leads to a CU graph, and that to the source",
+  "typical#opportunities",
+  async (page) => {
+    await sees(page, /Run tasks side by side in frame.*instead of 1/, "tr");
+    await follow(page, "src/sim.c:27");
+    await sees(page, "stage 2", ".graph");
+    const tops = await page
+      .locator(".unit")
+      .evaluateAll((units) =>
+        units.map((unit) => Math.round(unit.getBoundingClientRect().bottom / 20)),
+      );
+    assert.ok(Math.max(...tops.slice(0, 3)) < tops[3]);
+    assert.equal(await page.locator(".unit.critical").count(), 2);
+    await page.locator(".unit", { hasText: "draw()" }).click();
+    await page.reload();
+    await sees(page, "draw(w, &drawn);", ".target");
+    await sees(page, "It waits for line 27 (RAW drawn)");
+    await page.keyboard.press("n");
+    await sees(page, "as a pipeline", "h3");
+  },
+);
+
+pageTest("a large graph folds, and a fold lists its units", "large#tasks", async (page) => {
+  assert.ok((await page.locator(".unit").count()) < 20);
+  await page.locator(".unit.folded", { hasText: "98 units" }).first().press("Enter");
+  await sees(page, "weigh(), line 3,", "li");
+});
+
+pageTest("the nest zooms, and its address restores that", "typical", async (page) => {
+  const bars = () => page.locator(".frame button").allTextContents();
+  assert.equal((await bars()).length, 7);
+  await page.getByRole("button", { name: "sim.c:21 sequential" }).click();
+  await page.reload();
+  assert.deepEqual(await bars(), ["↻ sim.c:21 sequential"]);
+  await sees(page, "23% of the work", ".nest");
+  await page.getByRole("button", { name: "frame" }).click();
+  assert.equal((await bars()).length, 6);
+});
+
+pageTest(
+  "the runs say where they disagree, and what threads share",
+  "typical#runs",
+  async (page) => {
+    await sees(page, /sim.c:19.*small parallel/, "tr");
+    await sees(page, /w->done.*read in library code/, "tr");
+    await sees(page, "spared 12%");
   },
 );
 
@@ -131,7 +216,12 @@ pageTest("users' text stays text, on the right lines", "awkward#loop?rank=1", as
   assert.deepEqual(lines.slice(0, 3), ["int a;", "/* caf\ufffd */", "\tfor (;;)"]);
   await page.locator("figcaption a").first().click();
   await sees(page, "f(); // </script>", ".arrival");
-  assert.equal(await page.locator("img").count(), 0);
+  for (const tab of ["Overview", "Opportunities", "Tasks and pipelines", "Runs"]) {
+    await follow(page, tab);
+    await sees(page, tab, "nav [aria-current]");
+    await sees(page, "<img src=x>");
+    assert.equal(await page.locator("img").count(), 0);
+  }
 });
 
 pageTest("a large report builds only what is on show", "large#loops", async (page) => {
@@ -142,12 +232,15 @@ pageTest("a large report builds only what is on show", "large#loops", async (pag
   await sees(page, "s->field39", "summary");
   assert.ok((await page.locator("*").count()) < 10_000);
   await page.locator("summary", { hasText: "s->field0" }).click();
+  await sees(page, "lists all 10");
   await follow(page, "large.c:249000");
   await sees(page, "weigh(s, 249000)", ".arrival");
+  await page.evaluate('location.hash = "source?file=large.c&line=5000"');
+  await sees(page, "weigh(s, 5000)", ".arrival");
   await page.getByRole("button", { name: "Show earlier lines" }).click();
   await page.getByRole("button", { name: "Show later lines" }).click();
-  await sees(page, /^248740\s+total \+= weigh\(s, 248740\)/, ".line");
-  await sees(page, /^249260\s+total \+= weigh\(s, 249260\)/, ".line");
+  await sees(page, /^4740\s+total \+= weigh\(s, 4740\)/, ".line");
+  await sees(page, /^5260\s+total \+= weigh\(s, 5260\)/, ".line");
 });
 
 for (const hash of ["nowhere", "loop?rank=99", "source?file=nowhere.c&line=x"])

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 namespace dp::samples {
 namespace {
 
@@ -30,6 +32,12 @@ void step(struct world *w, int n) {
     if (settled(w)) break;
   }
 }
+void frame(struct world *w, int n) {
+  int drawn = 0;
+  step(w + 0, n);
+  step(w + 1, n);
+  draw(w, &drawn);
+}
 )";
 
 constexpr const char* kTable = R"(static int table[4096];
@@ -48,10 +56,116 @@ LoopFinding loopAt(const Location& where, std::uint32_t lastLine, Verdict verdic
           .canonical = true,
           .invocations = 20,
           .iterations = 200'000,
+          .instructions = static_cast<std::uint64_t>(coverage * 1000),
           .coverage = coverage};
 }
 
 Location sim(std::uint32_t line, std::uint32_t column = 0) { return {"src/sim.c", line, column}; }
+
+std::vector<Prediction> predictions(double efficiency) {
+  std::vector<Prediction> curve;
+  for (unsigned cores = 2; cores <= 64; cores *= 2) {
+    const double tls = std::min(cores, 24U) * efficiency;
+    curve.push_back(
+        {.cores = cores, .doacross = 1.1, .tls = tls, .hybrid = tls * 0.9, .limit = cores * 0.97});
+  }
+  return curve;
+}
+
+LoopFinding candidate() {
+  const Location read{"src/table.h", 3};
+  const Location write{"src/table.h", 4};
+  LoopFinding loop = loopAt(sim(17, 3), 18, Verdict::Sequential, 0.2);
+  loop.dependences = {{DependenceKind::Raw, "table", write, read, 0.3, 1, 65'537},
+                      {DependenceKind::Waw, "table", write, write, 0.3, 1, 900}};
+  loop.dependences[0].behaviour = {.rhythm = Rhythm::Phases,
+                                   .phases = {0, 0.1, 0.3, 0.8},
+                                   .distances = {0.01, 0, 0.2, 0.79},
+                                   .lowestFrequency = 0.1,
+                                   .highestFrequency = 0.4,
+                                   .handling = Handling::Speculate,
+                                   .abortRate = 0.005};
+  const DdgEdge real{write, read, DependenceKind::Raw};
+  loop.speculation = {
+      .candidate = true,
+      .strategy = Strategy::Tls,
+      .cores = 16,
+      .speedUp = 12,
+      .programSpeedUp = 1.22,
+      .abortRate = 0.005,
+      .predictions = predictions(0.75),
+      .conflictRate = 0.3,
+      .windows = 8,
+      .sampledIterations = 4096,
+      .machine = "hardware-tls",
+      .otherMachines = {{"software-tls", Strategy::Tls, predictions(0.25)}},
+      .graphs = GraphComparison{.oracle = {real},
+                                .compileTime = {{sim(18), sim(18), DependenceKind::Waw}, real},
+                                .oracleSpeedUps = {1.5, 2, 2, 2, 2, 2},
+                                .compileTimeSpeedUps = {1, 1, 1, 1, 1, 1}}};
+  return loop;
+}
+
+Region forkedFrame() {
+  return {.where = sim(27),
+          .lastLine = 30,
+          .function = "frame",
+          .activations = 10,
+          .instructions = 1000,
+          .coverage = 1,
+          .units = {{UnitKind::Init, {27}},
+                    {UnitKind::Call, {28}, "step", 0.5, true, true},
+                    {UnitKind::Call, {29}, "step", 0.49, true},
+                    {UnitKind::Call, {30}, "draw", 0.01, false, true, "it calls unknown code"}},
+          .edges = {{0, 3, DependenceKind::Raw, false, {"drawn"}},
+                    {1, 3, DependenceKind::Raw, false, {"w->speed"}},
+                    {2, 3, DependenceKind::Raw, false, {"w->speed"}}},
+          .stages = {{0, 1, 2}, {3}},
+          .privates = {"k"},
+          .renamings = {{"table", DependenceKind::War, 1, 2}},
+          .selfParallelism = 1.96,
+          .speedUp = 1.9,
+          .trivial = false};
+}
+
+Region pipedBody() {
+  return {.where = sim(21, 3),
+          .lastLine = 24,
+          .function = "step",
+          .isLoopBody = true,
+          .activations = 200'000,
+          .instructions = 230,
+          .coverage = 0.23,
+          .units = {{UnitKind::Control, {21}},
+                    {UnitKind::Compute, {22}, "", 0.3, true, true},
+                    {UnitKind::Branch, {23}, "", 0.7, true, true}},
+          .edges = {{1, 2, DependenceKind::Raw, false, {"w->seed"}},
+                    {1, 1, DependenceKind::Raw, true, {"w->seed"}},
+                    {1, 0, DependenceKind::Raw, true, {"w->seed"}}},
+          .stages = {{1}, {2}},
+          .pipeline = Pipeline{{{{21, 22}, 0.3, false}, {{23}, 0.7, true}}, {"w->seed"}, 3.3}};
+}
+
+void addOpportunities(Findings& findings) {
+  using enum OpportunityKind;
+  findings.instructions = 1000;
+  findings.regions = {forkedFrame(), pipedBody()};
+  findings.ranking = {.cores = 16,
+                      .opportunities = {{Loop, 0, Effort::Low, 0.41, 15, 0.38},
+                                        {Speculation, 2, Effort::High, 0.2, 12, 0.18},
+                                        {Pipeline, 1, Effort::High, 0.23, 3.3, 0.16},
+                                        {Loop, 1, Effort::Medium, 0.12, 11, 0.11},
+                                        {Tasks, 0, Effort::Medium, 1, 1.9, 0.47, 0}},
+                      .program = {{2, 1.8}, {4, 3}, {8, 4.5}, {16, 5.9}, {32, 6.6}, {64, 7}}};
+  findings.nearMisses = {{4,
+                          {{"world", true, {"w->seed"}, Remedy::CopyState},
+                           {"rand", false, {"rand"}, Remedy::SeedPerTask},
+                           {"", false, {}, Remedy::CountedLoop}},
+                          Effort::High}};
+  findings.nest = {{{}, sim(27), 1000}};
+  for (const LoopFinding& loop : std::span(findings.loops).first(5))
+    findings.nest.push_back({sim(27), loop.where, loop.instructions});
+}
 
 } // namespace
 
@@ -59,32 +173,17 @@ Findings typical() {
   LoopFinding move = loopAt(sim(7, 3), 12, Verdict::Parallel, 0.41);
   move.privates = {{"t", Clause::Private}};
   move.linesNeverRun = {10};
+  move.proof = {.hindrance = Hindrance::Effect, .subject = "force", .where = sim(8, 9)};
 
   LoopFinding tally = loopAt(sim(13, 3), 16, Verdict::Reduction, 0.12);
   tally.proved = true;
   tally.reductions = {{"energy", Operator::Add, ReductionForm::Clause, {sim(14)}},
                       {"w->stats.hits", Operator::Add, ReductionForm::Local, {sim(15)}}};
 
-  LoopFinding hash = loopAt(sim(17, 3), 18, Verdict::Sequential, 0.2);
-  hash.dependences = {
-      {DependenceKind::Raw,
-       "table",
-       {"src/table.h", 4},
-       {"src/table.h", 3},
-       0.3,
-       1,
-       65'537,
-       {.abortRate = 0.005}},
-      {DependenceKind::Waw, "table", {"src/table.h", 4}, {"src/table.h", 4}, 0.3, 1, 900}};
-  hash.speculation = {.candidate = true,
-                      .strategy = Strategy::Tls,
-                      .cores = 16,
-                      .speedUp = 14,
-                      .abortRate = 0.005,
-                      .conflictRate = 0.3};
-
   LoopFinding shift = loopAt(sim(19, 3), 20, Verdict::NeedsRenaming, 0.03);
   shift.dependences = {{DependenceKind::War, "w->trail", sim(20), sim(20), 0.9999, 1, 1}};
+  shift.verdictsOfRuns = {{0, Verdict::Parallel}, {1, Verdict::NeedsRenaming}};
+  shift.stability = Stability::Varies;
 
   LoopFinding settle = loopAt(sim(21, 3), 24, Verdict::Sequential, 0.23);
   settle.dependences = {{DependenceKind::Raw, "w->seed", sim(22), sim(21), 1, 1, 1}};
@@ -96,22 +195,54 @@ Findings typical() {
   options.iterations = options.invocations;
   options.obstacles = {{ObstacleKind::TooFewIterations}};
 
-  return {.runs = {{{"./sim", "--steps", "10", "small world.txt"}, true}, {{"./sim"}, false}},
-          .loops = {move, tally, hash, shift, settle, options},
-          .sources = {{"src/sim.c", kSimulation}, {"src/table.h", kTable}, {"src/main.c", {}}}};
+  Findings findings{
+      .runs = {{{"./sim", "--steps", "10", "small world.txt"}, true, "small"}, {{"./sim"}, false}},
+      .accesses = {.all = 5000, .saved = 600},
+      .loops = {move, tally, candidate(), shift, settle, options},
+      .sharing = {{"w->done", DependenceKind::Raw, sim(30), {}}},
+      .sources = {{"src/sim.c", kSimulation}, {"src/table.h", kTable}, {"src/main.c", {}}}};
+  addOpportunities(findings);
+  return findings;
 }
 
 Findings awkward() {
-  const std::string text = "</script><!--<script>\"'&{{data}}{}<img src=x>\x1b[31m\xff";
+  const std::string text = "</script><!--<script>\"'&{{data}}{}<img src=x>\\N&lt;\x1b[31m\xff";
   const std::string file = text + "?#%.c";
   LoopFinding loop = loopAt({file, 3, 2}, 4, Verdict::Sequential, 1);
   loop.function = text;
   loop.dependences = {{DependenceKind::Raw, text, {file, 4}, {file, 99}, 1, 1, 1}};
   loop.obstacles = {{ObstacleKind::UnknownCall, text, {"absent.h", 1}}};
-  return {.runs = {{{text}, true}},
+  const Region region{.where = loop.where,
+                      .lastLine = 4,
+                      .function = text,
+                      .isLoopBody = true,
+                      .units = {{UnitKind::Call, {4}, text, 0.5, true, true, text},
+                                {UnitKind::Call, {4}, text, 0.5, true}},
+                      .edges = {{1, 0, DependenceKind::Raw, true, {text}}},
+                      .stages = {{0, 1}},
+                      .privates = {text},
+                      .trivial = false};
+  return {.runs = {{{text}, true, text}},
           .loops = {loop},
+          .regions = {region},
+          .ranking = {.cores = 16, .opportunities = {{OpportunityKind::Tasks}}},
+          .nearMisses = {{0, {{text, true, {text, text}}}}},
+          .nest = {{{}, loop.where, 1}},
           .sources = {
               {file, "\xEF\xBB\xBFint a;\r\n/* caf\xE9 */\r\tfor (;;)\r\n\t\tf(); // " + text}}};
+}
+
+Region ladder(std::uint32_t stages) {
+  Region region{
+      .where = {"large.c", 1}, .lastLine = 2 * stages, .function = "ladder", .trivial = false};
+  for (std::uint32_t index = 0; index < 2 * stages; ++index) {
+    const bool heavy = index % 100 < 2;
+    region.units.push_back({UnitKind::Call, {index + 1}, "weigh", heavy ? 0.05 : 0.0001, heavy});
+    if (index % 2 == 1) region.stages.push_back({index - 1, index});
+    for (std::uint32_t from = index % 2; from < index && from < 8; from += 2)
+      region.edges.push_back({index - 2 - (from / 2 * 2), index});
+  }
+  return region;
 }
 
 Findings large() {
@@ -121,7 +252,7 @@ Findings large() {
     source += fmt::format("  total += weigh(s, {}); /* x */\n", line);
   findings.sources["large.c"] = source;
 
-  for (std::uint32_t index = 0; index < 3'000; ++index) {
+  for (std::uint32_t index = 0; index < 600; ++index) {
     const std::uint32_t line = (index * 80) + 1;
     LoopFinding loop = loopAt({"large.c", line, 3}, line + (index == 0 ? 8'000 : 40),
                               static_cast<Verdict>(index % 5), 0.9 / (index + 1));
@@ -139,6 +270,7 @@ Findings large() {
     }
     findings.loops.push_back(std::move(loop));
   }
+  findings.regions = {ladder(300)};
   return findings;
 }
 

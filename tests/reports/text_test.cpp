@@ -77,6 +77,38 @@ TEST(Diagnostic, OnlyUnprovedPromisesAreHedged) {
   EXPECT_THAT(explained(findings, 1), Not(HasSubstr("profiled inputs")));
 }
 
+TEST(Diagnostic, SaysWhyALoopIsNotProvedAndWhatItGains) {
+  EXPECT_THAT(explained(samples::typical(), 0),
+              AllOf(HasSubstr("not proved, because it calls `force` (src/sim.c:8:9)"),
+                    HasSubstr("15× as fast on 16 cores. That saves 38%")));
+}
+
+TEST(Diagnostic, SaysWhatToSpeculateOnAndWhatTheModelSaw) {
+  EXPECT_THAT(explained(samples::typical(), 2),
+              AllOf(HasSubstr("Speculate on `table`"), HasSubstr("4,096 iterations in 8 windows"),
+                    HasSubstr("assumes 2 dependences, of which the run had 1"),
+                    HasSubstr("the compiler's gives 1.00×, and only the real ones 2.0×")));
+}
+
+TEST(Diagnostic, NamesTheRunThatDisagrees) {
+  EXPECT_THAT(explained(samples::typical(), 3), HasSubstr("run 1 (small) gives `parallel`"));
+}
+
+TEST(Diagnostic, GivesANearMissItsRemediesAndItsPipeline) {
+  EXPECT_THAT(explained(samples::typical(), 4),
+              AllOf(HasSubstr("The `world` (1 variable): Cut the work"), HasSubstr("`rand_r`"),
+                    HasSubstr("Make line 23 a stage (70% of the loop's work), on as many")));
+}
+
+TEST(Diagnostic, TasksComeAfterTheirRenamingsAndPrivates) {
+  const Findings findings = samples::typical();
+  EXPECT_THAT(renderRegion(findings, findings.regions[0], {}),
+              HasSubstr("  do: Let `step` at line 29 write to a copy of `table`, since `step` at "
+                        "line 28 still reads it (WAR).\n"
+                        "  do: Give each task its own `k`.\n"
+                        "  do: Run `step` at line 28 and `step` at line 29 side by side"));
+}
+
 TEST(Diagnostic, SaysThatASourceHasChanged) {
   EXPECT_THAT(explained(samples::typical(), 5), HasSubstr("src/main.c has changed or gone"));
 }
@@ -101,6 +133,14 @@ TEST(Summary, FitsOneScreenAndKeepsTheHottestBlockedLoop) {
   EXPECT_LE(std::ranges::count(summary, '\n'), 22);
   EXPECT_THAT(summary, AllOf(HasSubstr("incomplete"), HasSubstr("90%  large.c:1:3"),
                              HasSubstr("and 37 more")));
+}
+
+TEST(Summary, LeadsWithTheRankingAndLeavesOutAlternatives) {
+  const std::string summary = renderSummary(samples::typical(), {});
+  EXPECT_LE(std::ranges::count(summary, '\n'), 22);
+  EXPECT_THAT(summary, AllOf(HasSubstr("cores:\n     38%  src/sim.c:7:3 in step: parallel"),
+                             HasSubstr("12× by tls"), HasSubstr("blocked by: the `world`"),
+                             HasSubstr("spared 12%"), Not(HasSubstr("in frame"))));
 }
 
 TEST(Summary, NeverShowsAPragmaWithoutItsConditions) {

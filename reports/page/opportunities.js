@@ -1,0 +1,133 @@
+// The ranking and the near misses, as cards and in full.
+import { pageData, report } from "./data.js";
+import { el, prose } from "./dom.js";
+import { percent, placeName, times } from "./format.js";
+import { address, loopAddress, loopLink, placeLink, regionAddress, sourceLink } from "./links.js";
+import {
+  adviceCard,
+  caveats,
+  effortMark,
+  emptyState,
+  evidenceMark,
+  longTable,
+  shareBar,
+  stepList,
+  verdictBadge,
+} from "./widgets.js";
+
+const mostVariablesNamed = 12;
+
+/** @param {Opportunity} opportunity */
+function opportunityLink(opportunity) {
+  const { kind, loop, region } = opportunity;
+  if (loop !== null && kind === "speculation")
+    return placeLink(opportunity, address("speculation", { rank: String(loop + 1) }));
+  if (loop !== null) return placeLink(opportunity, loopAddress(report.loops[loop]));
+  const shown = pageData.regions.find(({ tasks }) => tasks.region === region);
+  return shown ? placeLink(opportunity, regionAddress(shown)) : sourceLink(opportunity);
+}
+
+/**
+ * The word on its badge, which is also the class of its colour.
+ * @param {Opportunity} opportunity
+ */
+function kindOf({ kind, loop }) {
+  return kind === "loop" && loop !== null ? report.loops[loop].verdict : kind;
+}
+
+/** @param {Opportunity} opportunity */
+export function opportunityCard(opportunity) {
+  return adviceCard(
+    kindOf(opportunity),
+    [times(opportunity.program_speed_up), "for the program"],
+    [prose(opportunity.title), opportunityLink(opportunity)],
+    el(
+      "p",
+      "facts",
+      verdictBadge(kindOf(opportunity)),
+      evidenceMark(opportunity),
+      effortMark(opportunity),
+    ),
+    el("p", {}, prose(`${opportunity.benefit} ${opportunity.reason}`)),
+    stepList(opportunity.steps, opportunity.pragma, opportunity.line),
+    caveats(opportunity),
+  );
+}
+
+/**
+ * @param {NearMiss} miss
+ * @param {boolean} withVariables
+ */
+export function remedyList({ groups }, withVariables) {
+  const items = groups.map(({ label, advice, variables }) => {
+    const names = variables.slice(0, mostVariablesNamed).map((name) => `\`${name}\``);
+    if (variables.length > names.length) names.push(`${variables.length - names.length} more`);
+    return el(
+      "li",
+      {},
+      el("b", {}, prose(label[0].toUpperCase() + label.slice(1))),
+      prose(`: ${advice}`),
+      withVariables && names.length > 1 && el("div", "aside", prose(names.join(", "))),
+    );
+  });
+  return el("ul", "steps", ...items);
+}
+
+/** @param {NearMiss} miss */
+export function nearMissCard(miss) {
+  const loop = report.loops[miss.loop];
+  return adviceCard(
+    "near-miss",
+    [percent(loop.coverage), "of the work"],
+    [prose(`Restructure the loop in \`${loop.function}\``), loopLink(loop)],
+    el("p", "facts", verdictBadge("near-miss"), evidenceMark(loop), effortMark(miss)),
+    el("p", {}, "It cannot run in parallel as it stands, but only this is in its way:"),
+    remedyList(miss, false),
+  );
+}
+
+function rankingTable() {
+  const { opportunities, cores } = report.ranking;
+  if (opportunities.length === 0)
+    return emptyState(
+      "Nothing would gain more than starting its threads costs. Try a larger input, or see what " +
+        "blocks the heaviest loops under Loops.",
+    );
+  const titles = ["", "What to do", "Kind", "Time saved", "Coverage", `On ${cores} cores`];
+  return longTable([...titles, "Effort", "Evidence"], opportunities, (each, index) => [
+    String(index + 1),
+    el(
+      "div",
+      {},
+      prose(each.title),
+      el(
+        "div",
+        "aside",
+        opportunityLink(each),
+        each.alternative_to !== null &&
+          ` instead of ${each.alternative_to + 1}, ${placeName(opportunities[each.alternative_to])}`,
+      ),
+    ),
+    verdictBadge(kindOf(each)),
+    shareBar(each.gain, kindOf(each)),
+    percent(each.coverage),
+    times(each.speed_up),
+    each.effort,
+    evidenceMark(each),
+  ]);
+}
+
+export function opportunitiesView() {
+  const misses = report.near_misses.map(nearMissCard);
+  return el(
+    "div",
+    {},
+    el("h1", {}, "Opportunities"),
+    el("p", "aside", "Loops, tasks and pipelines, by what each would save the whole program."),
+    rankingTable(),
+    el("h2", {}, "Near misses"),
+    ...(misses.length > 0
+      ? misses
+      : [emptyState("No heavy loop is blocked by only a few data structures.")]),
+  );
+}
