@@ -29,6 +29,13 @@ void joinRegions(RegionProfile& into, RegionProfile& from) {
 
 } // namespace
 
+void addPath(Ancestors& ancestors, std::uint32_t from, std::uint32_t to) {
+  ancestors.resize(std::max<std::size_t>(ancestors.size(), to + 1));
+  if (ancestors[to][from]) return;
+  for (std::size_t at = to; at < ancestors.size(); ++at)
+    if (at == to || ancestors[at][to]) (ancestors[at] |= ancestors[from]).set(from);
+}
+
 void StatementExtremes::add(const StatementExtremes& other) {
   longest = std::max(longest, other.longest);
   longestOwn = std::max(longestOwn, other.longestOwn);

@@ -4,12 +4,21 @@
 #include "model/opportunities.h"
 #include "model/region_facts.h"
 
+#include <bitset>
 #include <set>
 
 namespace dp {
 
 /// Runs of a region that lie this deep in others of it, or deeper, are counted together.
 inline constexpr std::uint32_t kRecursionLevels = 64;
+
+/// The analyser forgets that so long a statement read some bytes, once one that waits for it has
+/// read them too: whatever overwrites them must then wait for, or be renamed around, that one.
+inline constexpr std::uint64_t kLongStatement = 20'000;
+
+/// For each statement of a region, those from which a path leads to it.
+using Ancestors = std::vector<std::bitset<kMaxStatements>>;
+void addPath(Ancestors& ancestors, std::uint32_t from, std::uint32_t to);
 
 /// The extremes of a statement's runs at one level of recursion, in instructions.
 struct StatementExtremes {

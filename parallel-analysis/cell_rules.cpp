@@ -14,22 +14,37 @@ void CellRules::handOver(DataObservations& seen) {
   writtenBounds_.handOver(seen.writtenBounds);
 }
 
-[[gnu::always_inline]] inline void CellRules::keepOneSince(Cell& cell, Stamp read, Stamp since) {
-  if (EarlierReads::top(cell.earlier) < since) return earlierReads.push(cell.earlier, read);
-  while (EarlierReads::belowTop(cell.earlier) >= since) earlierReads.pop(cell.earlier);
-}
-
 void CellRules::keepEarlier(Cell& cell, Stamp last, const Invocation& loop) {
   const Invocation& later = loop.firstAfter(last);
   const Iteration& common = *later.around;
-  if (last < common.start) return keepOneSince(cell, last, common.loopStart);
-  // The new read is in the same iteration, and so a witness for all that `last` would be. But a
-  // write must find every statement that read the cell in a region that is still running.
-  if (!later.followsStatementAt(last)) return;
-  if (EarlierReads::top(cell.earlier) < later.statement->activationStart)
-    while (cell.earlier != 0 && EarlierReads::top(cell.earlier) >= common.start)
-      earlierReads.pop(cell.earlier);
-  keepOneSince(cell, last, later.statementAt(last).second.from);
+  if (last < common.start) return earlierReads.keepWitness(cell.earlier, last, common.loopStart);
+  // The new read is in the same iteration, and so a witness for all that `last` would be.
+  if (later.followsStatementAt(last)) [[unlikely]]
+    keepForStatement(cell, last, later);
+}
+
+/// A write must find each statement that read the cell, in a region that is still running.
+[[gnu::noinline]] void CellRules::keepForStatement(Cell& cell, Stamp last,
+                                                   const Invocation& later) {
+  const auto [back, span] = later.statementAt(last);
+  for (; cell.earlier != 0; earlierReads.pop(cell.earlier)) {
+    const Stamp read = EarlierReads::top(cell.earlier);
+    if (read < later.around->start ||
+        (EarlierReads::isForStatement(read) && later.followsStatementAt(read) && read < span.from))
+      break;
+  }
+  if (timeOf(span.until - span.from) < kLongStatement ||
+      !statementLinks_.waitsFor(*later.statement, back))
+    earlierReads.push(cell.earlier, last | EarlierReads::kForStatement);
+}
+
+[[gnu::noinline]] void CellRules::dependOnStatement(Stamp read, Stamp sink,
+                                                    const Iteration& current,
+                                                    std::uint64_t storage) {
+  if (read >= current.loopStart || highOf(storage) != 0) return;
+  if (const Invocation& later = current.invocation->firstAfter(read);
+      later.followsStatementAt(read))
+    statementLinks_.note(DependenceKind::War, read, sink, later, lowOf(storage));
 }
 
 } // namespace dp

@@ -187,8 +187,8 @@ private:
   template <bool Named>
   void dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& current,
                             std::uint64_t storage);
-  /// Of the reads from `since` on, one is enough.
-  void keepOneSince(Cell& cell, Stamp read, Stamp since);
+  void keepForStatement(Cell& cell, Stamp last, const Invocation& later);
+  void dependOnStatement(Stamp read, Stamp sink, const Iteration& current, std::uint64_t storage);
 
   DependenceLog dependences_;
   StatementLinks statementLinks_;
@@ -251,9 +251,13 @@ template <bool Named>
 [[gnu::noinline]] void CellRules::dependOnEarlierReads(Cell& cell, Stamp sink,
                                                        const Iteration& current,
                                                        std::uint64_t storage) {
-  for (; cell.earlier != 0; earlierReads.pop(cell.earlier))
-    depend<DependenceKind::War>(EarlierReads::top(cell.earlier), cell,
-                                MemoryAccess<Named>{sink, &current, storage});
+  for (; cell.earlier != 0; earlierReads.pop(cell.earlier)) {
+    const Stamp read = EarlierReads::top(cell.earlier);
+    if (EarlierReads::isForStatement(read))
+      dependOnStatement(read, sink, current, storage);
+    else
+      depend<DependenceKind::War>(read, cell, MemoryAccess<Named>{sink, &current, storage});
+  }
 }
 
 } // namespace dp

@@ -62,8 +62,9 @@ void Decoder::endStream() {
   constexpr int kMaxCredit = 4096;
   // Reading again what the running loop has not written tells nothing new.
   const Stamp loopStart = regions_.loopStart();
-  if (address == op.lastAddress && op.lastRecorded >= loopStart && op.lastStream == serial_ &&
-      ((op.lastRecorded ^ stamp) & kSiteMask) == 0 && writes_.unchangedSince(address, loopStart)) {
+  if (address == op.lastAddress && writes_.unchangedSince(address, loopStart) &&
+      op.lastRecorded >= loopStart && op.lastStream == serial_ &&
+      ((op.lastRecorded ^ stamp) & kSiteMask) == 0) {
     op.credit = std::min(op.credit + 2, kMaxCredit);
     return true;
   }
@@ -75,7 +76,8 @@ void Decoder::endStream() {
 }
 
 /// Returns true if the access needs no record of its own.
-[[gnu::noinline]] bool Decoder::settleSuspect(MemoryOp& op, std::uint64_t address, Stamp start) {
+[[gnu::always_inline]] inline bool Decoder::settleSuspect(MemoryOp& op, std::uint64_t address,
+                                                          Stamp start) {
   const Stamp stamp = start + op.delta;
   if ((address & op.strayBits()) == 0) return repeats(op, address, stamp);
   addRange(RecordKind::Range, stamp, {address, spanOf(op.delta), op.code});

@@ -2,7 +2,8 @@
 //
 // One read would hide a WAR: in `a[i] = a[i]*2 + a[i+1]` the last is the iteration's own, and the
 // first may belong to an outer loop. So a cell keeps a witness for each running loop in an
-// earlier iteration of which it was read, as a stack in time order.
+// earlier iteration of which it was read, as a stack in time order. The stack also has
+// one for each earlier statement of a running region.
 // Two reads fit in the cell; only the rest need nodes.
 #pragma once
 
@@ -23,6 +24,11 @@ public:
   /// Equals no stack that a cell can hold.
   static constexpr Stack kUnlikeAny = 1;
 
+  /// Marks a read that is kept to show which statement made it. Shards may differ in which of
+  /// those they keep, so none is ever a loop's witness.
+  static constexpr Stamp kForStatement = 2;
+  static bool isForStatement(Stamp read) { return (read & kForStatement) != 0; }
+
   /// Whether the stack may be copied as a plain word.
   static bool isInline(Stack stack) { return !isNode(stack); }
   static Stamp top(Stack stack) { return isNode(stack) ? nodeOf(stack).top : stack; }
@@ -34,13 +40,13 @@ public:
   static Stamp belowTop(Stack stack) { return isNode(stack) ? top(nodeOf(stack).rest) : 0; }
 
   void push(Stack& stack, Stamp read) {
-    read &= ~kSpanMask;
     if (stack == 0) {
       stack = read;
       return;
     }
     if (free_ == 0) addNodes();
     Node& node = nodeOf(free_);
+    __builtin_prefetch(&nodeOf(node.rest), 1);
     node = {read, std::exchange(stack, std::exchange(free_, node.rest))};
   }
 
@@ -51,6 +57,18 @@ public:
     }
     const Stack rest = std::exchange(nodeOf(stack).rest, free_);
     free_ = std::exchange(stack, rest);
+  }
+
+  /// Of the reads from `since` on, and the later `read`, the first is witness enough for a loop.
+  [[gnu::always_inline]] void keepWitness(Stack& stack, Stamp read, Stamp since) {
+    for (Stamp earlier = top(stack); earlier >= since; earlier = top(stack)) {
+      if (!isForStatement(earlier)) {
+        if (belowTop(stack) < since) return;
+        read = earlier;
+      }
+      pop(stack);
+    }
+    push(stack, read);
   }
 
   void clear(Stack& stack) {

@@ -9,6 +9,8 @@ namespace dp {
 namespace {
 
 constexpr double kHeavyCoverage = 0.05;
+/// Fewer leave next to nothing to share out.
+constexpr std::uint64_t kLeastRepeats = 3;
 /// Plain variables count as one structure, since one struct could hold them all.
 constexpr std::size_t kFewStructures = 16;
 
@@ -115,9 +117,11 @@ private:
 bool isPlainRecurrence(const LoopFinding& loop, const std::vector<BlockerGroup>& groups) {
   constexpr std::uint64_t kShortIteration = 100;
   return loop.instructions < kShortIteration * loop.iterations &&
-         std::ranges::any_of(groups, [](const BlockerGroup& group) {
-           return group.remedy == Remedy::CopyState && !group.isStruct;
-         });
+         std::ranges::any_of(
+             groups,
+             [](const BlockerGroup& group) {
+               return group.remedy == Remedy::CopyState && !group.isStruct;
+             });
 }
 
 } // namespace
@@ -127,7 +131,7 @@ std::vector<NearMiss> findNearMisses(const std::vector<LoopFinding>& loops) {
   for (std::size_t index = 0; index < loops.size(); ++index) {
     const LoopFinding& loop = loops[index];
     if (loop.coverage < kHeavyCoverage || loop.dependences.empty() ||
-        loop.iterations <= loop.invocations || loop.verdict == Verdict::Unknown)
+        loop.iterations < loop.invocations + kLeastRepeats || loop.verdict == Verdict::Unknown)
       continue;
     std::vector<BlockerGroup> groups = Grouper(loop).group();
     if (std::cmp_greater(std::ranges::count_if(groups, &BlockerGroup::isStruct), kFewStructures))

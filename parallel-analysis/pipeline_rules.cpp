@@ -59,13 +59,18 @@ void join(Component& into, const Component& from) {
           into.isGlue && from.isGlue};
 }
 
-double speedUpOf(const std::vector<PipelineStage>& stages, const LoopFinding& loop) {
+double speedUpOf(const std::vector<PipelineStage>& stages, const Statements& body,
+                 const LoopFinding& loop) {
   const auto iterations = static_cast<double>(loop.iterations);
   const auto invocations = static_cast<double>(loop.invocations);
   const auto instructions = static_cast<double>(loop.instructions);
   double slowest = 1 / kMostCores;
   for (const PipelineStage& stage : stages)
     if (!stage.replicable) slowest = std::max(slowest, stage.share);
+  // Nothing shortens one run of a statement, and a few runs may be all that there is.
+  for (std::uint32_t at = 0; at < body.size(); ++at)
+    slowest = std::max(slowest,
+                       static_cast<double>(body.counts(at).byLevel.front().longest) / instructions);
   // The first item of each invocation passes through all stages alone.
   const double filling = invocations / iterations;
   const double costs = kHandOverInstructions * iterations + kForkJoinInstructions * invocations;
@@ -112,7 +117,7 @@ std::optional<Pipeline> pipelineOf(const Statements& body, CuGraph graph, const 
   if (components.size() < 2) return {};
   Pipeline pipeline{.buffers = {buffers.begin(), buffers.end()}};
   for (Component& component : components) pipeline.stages.push_back(std::move(component.stage));
-  pipeline.speedUp = speedUpOf(pipeline.stages, loop);
+  pipeline.speedUp = speedUpOf(pipeline.stages, body, loop);
   return pipeline;
 }
 

@@ -126,7 +126,8 @@ bool Program::hasOpenCandidate(ObjectId object) {
 std::string Program::variableName(const Linked<SiteFacts>& sink, const LinkedModule& module,
                                   Index function, ObjectId object) const {
   const bool inCallee = sink->inlined || sink.module != &module || sink->function != function;
-  if (object == 0 || !sink->indirect || !inCallee) return sink->variable;
+  const bool isResult = sink->variable.ends_with("()");
+  if (object == 0 || !(isResult || (sink->indirect && inCallee))) return sink->variable;
   const std::string& name = objects[object].front()->name;
   if (name.empty()) return sink->variable;
 

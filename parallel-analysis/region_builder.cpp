@@ -16,6 +16,28 @@ std::string barrierFor(const ObstacleFacts& obstacle, bool concurrent) {
   }
 }
 
+/// Each shard has left out some of these, depending on what it knew. See kLongStatement.
+void dropImpliedAntiDependences(RegionProfile& region) {
+  Ancestors ancestors(region.statements.size());
+  std::map<std::pair<std::uint32_t, std::string>, std::vector<std::uint32_t>> readers;
+  const auto isAnti = [](const StatementEdge& edge) {
+    return edge.kind == DependenceKind::War && !edge.carried && !edge.scalar;
+  };
+  for (const StatementEdge& edge : region.edges) {
+    if (edge.kind == DependenceKind::Raw && !edge.carried) addPath(ancestors, edge.from, edge.to);
+    if (isAnti(edge)) readers[{edge.to, edge.variable}].push_back(edge.from);
+  }
+  std::erase_if(region.edges, [&](const StatementEdge& edge) {
+    const auto waits = [&](std::uint32_t at) { return ancestors[at][edge.from]; };
+    const auto isLong = [](const StatementExtremes& runs) {
+      return runs.longest >= kLongStatement;
+    };
+    return isAnti(edge) &&
+           std::ranges::any_of(region.counts.statements[edge.from].byLevel, isLong) &&
+           (waits(edge.to) || std::ranges::any_of(readers[{edge.to, edge.variable}], waits));
+  });
+}
+
 class RegionBuilder {
 public:
   RegionBuilder(const Program& program, const ControlObservations& control)
@@ -65,7 +87,10 @@ public:
 
   void handOver(Profile& profile) {
     addNest(profile.nest);
-    for (auto& [id, region] : regions_) profile.regions.push_back(std::move(region));
+    for (auto& [id, region] : regions_) {
+      if (!region.counts.abandoned) dropImpliedAntiDependences(region);
+      profile.regions.push_back(std::move(region));
+    }
   }
 
 private:

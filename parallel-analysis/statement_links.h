@@ -13,11 +13,18 @@ public:
   TimeSpan note(DependenceKind kind, Stamp source, Stamp sink, const Invocation& later,
                 ObjectId object);
 
+  /// Whether true dependences are known to lead to the statement from the one so far back.
+  [[nodiscard]] bool waitsFor(const StatementRun& run, std::uint32_t back) const {
+    return run.region < ancestors_.size() && run.index < ancestors_[run.region].size() &&
+           ancestors_[run.region][run.index][run.index - back];
+  }
+
   void handOver(DataObservations& seen) { seen.statementLinks.merge(links_); }
 
 private:
   std::array<StatementLink, 1024> recent_{};
   std::set<StatementLink> links_;
+  std::vector<Ancestors> ancestors_; ///< By region.
 };
 
 } // namespace dp
