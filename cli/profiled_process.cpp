@@ -69,9 +69,9 @@ void showProgress(const Analyser& analyser, const std::future<Run>& analysis) {
 
 } // namespace
 
-ProfiledProcess profileProcess(const Command& command, unsigned jobs, bool everyIteration,
+ProfiledProcess profileProcess(const Command& command, const AnalysisOptions& options,
                                EventTap* tap) {
-  Analyser analyser(jobs, everyIteration);
+  Analyser analyser(options);
   analyser.showEventsTo(tap);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   passSignalsOn();

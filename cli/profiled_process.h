@@ -1,8 +1,7 @@
 #pragma once
 
 #include "cli/process.h"
-#include "model/profile.h"
-#include "parallel-analysis/event_tap.h"
+#include "parallel-analysis/analyser.h"
 
 namespace dp::cli {
 
@@ -11,8 +10,8 @@ struct ProfiledProcess {
   int status = 0; ///< As a shell would give it.
 };
 
-/// Runs the command to its end while `jobs` threads analyse it, with progress on a terminal.
-ProfiledProcess profileProcess(const Command& command, unsigned jobs, bool everyIteration,
+/// Runs the command to its end while it is analysed, with progress on a terminal.
+ProfiledProcess profileProcess(const Command& command, const AnalysisOptions& options,
                                EventTap* tap);
 
 } // namespace dp::cli

@@ -15,8 +15,7 @@ namespace {
 constexpr unsigned kMaxJobs = 1024;
 
 struct RunOptions {
-  unsigned jobs = tbb::info::default_concurrency();
-  bool everyIteration = false;
+  AnalysisOptions analysis{static_cast<unsigned>(tbb::info::default_concurrency())};
   bool skipReport = false;
   std::string label;
   Tracing tracing;
@@ -30,8 +29,8 @@ int run(RunOptions& options) {
   EventTap* const tap = options.tracing.begin();
   prepareRunStore();
 
-  ProfiledProcess process =
-      profileProcess(command, options.jobs, options.everyIteration || tap != nullptr, tap);
+  options.analysis.everyIteration |= tap != nullptr;
+  ProfiledProcess process = profileProcess(command, options.analysis, tap);
   if (process.run.modules.empty())
     throw Error("{} ran no instrumented code, so there is nothing to report (it exited with status "
                 "{}). Build it with `dp-hybrid build`, or compile and link it with `dp-hybrid cc` "
@@ -51,10 +50,14 @@ int run(RunOptions& options) {
 void addRunCommand(CLI::App& app, int& status) {
   const auto options = std::make_shared<RunOptions>();
   CLI::App* command = app.add_subcommand("run", "Profile one run, and write the report");
-  command->add_option("-j,--jobs", options->jobs, "Threads that analyse (default: one per core)")
+  command
+      ->add_option("-j,--jobs", options->analysis.jobs,
+                   "Threads that analyse (default: one per core)")
       ->check(CLI::Range(1U, kMaxJobs));
-  command->add_flag("--no-static", options->everyIteration,
+  command->add_flag("--no-static", options->analysis.everyIteration,
                     "Profile every iteration, also of loops that the compiler could summarise");
+  command->add_flag("--no-tasks", options->analysis.loopsOnly,
+                    "Look at loops alone, and find no tasks or pipelines");
   command->add_option("--label", options->label, "A name for this run, such as its input's");
   command->add_flag("--no-report", options->skipReport,
                     "Only store the run, as each of many ranks or jobs should");

@@ -43,11 +43,12 @@ struct Work {
 
 class Analyser::Pipeline {
 public:
-  Pipeline(unsigned jobs, bool everyIteration)
-      : jobs_(jobs), shards_(std::min(std::bit_floor(jobs), Batch::kMaxShards)) {
-    if (everyIteration) reader.askForEveryIteration();
+  explicit Pipeline(const AnalysisOptions& options)
+      : jobs_(options.jobs), shards_(std::min(std::bit_floor(jobs_), Batch::kMaxShards)) {
+    if (options.loopsOnly) events_.omitAllRegions();
+    if (options.everyIteration) reader.askForEveryIteration();
     // No more threads than stages can be busy.
-    for (unsigned i = 0; i < std::min(jobs, shards_ + 3) + 2; ++i) work_.emplace_back(shards_);
+    for (unsigned i = 0; i < std::min(jobs_, shards_ + 3) + 2; ++i) work_.emplace_back(shards_);
   }
 
   Run analyse() try {
@@ -159,8 +160,8 @@ private:
   bool sawGarbage_ = false;
 };
 
-Analyser::Analyser(unsigned jobs, bool everyIteration)
-    : pipeline_(std::make_unique<Pipeline>(jobs, everyIteration)) {}
+Analyser::Analyser(const AnalysisOptions& options)
+    : pipeline_(std::make_unique<Pipeline>(options)) {}
 
 Analyser::~Analyser() = default;
 

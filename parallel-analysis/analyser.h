@@ -7,11 +7,16 @@
 
 namespace dp {
 
+struct AnalysisOptions {
+  unsigned jobs = 1;
+  bool everyIteration = false; ///< Proved loops write their events as others do.
+  bool loopsOnly = false;      ///< No region's statements are followed.
+};
+
 /// Profiles the instrumented programs that this process starts while the analyser exists.
 class Analyser {
 public:
-  /// With `everyIteration`, proved loops write their events as others do.
-  Analyser(unsigned jobs, bool everyIteration);
+  explicit Analyser(const AnalysisOptions& options);
   ~Analyser();
 
   /// Must precede `analyse`.

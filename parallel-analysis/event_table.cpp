@@ -64,6 +64,14 @@ void addRegisterAccess(std::vector<RegisterOp>& ops, RegisterOp next) {
   ops.push_back(next);
 }
 
+/// Bounds the records and iterations that a step adds to a batch.
+std::uint32_t weightOf(StepKind kind) {
+  using enum StepKind;
+  const bool addsSeveral =
+      kind == Iterate || kind == Statement || kind == Reallocate || kind == Leave;
+  return addsSeveral ? Batch::kStepsPerIteration : 1;
+}
+
 void finish(Segment& segment) {
   for (MemoryOp& access : segment.accesses) {
     if (access.code.kind() == RecordKind::Read) continue;
@@ -84,6 +92,7 @@ Segment* EventTable::compile(std::uint64_t id) {
 
   const EventFacts& facts = module->facts.events[id - module->firstEvent];
   std::vector<Segment>& segments = segments_.emplace_back();
+  std::uint32_t steps = 0;
   for (const Step& step : facts.steps) {
     // A loop that has finished needs no leaving.
     if (step.kind == StepKind::Leave && !segments.empty() &&
@@ -92,9 +101,10 @@ Segment* EventTable::compile(std::uint64_t id) {
       continue;
     const Op op = link(step, *module);
     if (step.kind == StepKind::Statement) {
-      if (omitted_.contains(op.subject)) continue;
+      if (omitsAll_ || omitted_.contains(op.subject)) continue;
       eventsOfRegion_[op.subject].push_back(id);
     }
+    steps += weightOf(step.kind);
     const bool isAccess = step.kind <= StepKind::Write;
     if (!isAccess || segments.empty()) segments.push_back({isAccess ? Op{} : op});
     if (isAccess && step.slot == kFrameSlot)
@@ -116,14 +126,7 @@ Segment* EventTable::compile(std::uint64_t id) {
     return step.kind <= StepKind::WriteRange && step.slot != kFrameSlot;
   });
   last.duration = stampAt(facts.instructions);
-  // Counted so as to bound the records, of which some steps make several.
-  for (const Step& step : facts.steps)
-    last.steps += step.kind == StepKind::Iterate || step.kind == StepKind::Reallocate ||
-                          step.kind == StepKind::Leave ||
-                          (step.kind == StepKind::Statement &&
-                           !omitted_.contains(module->firstRegion + step.subject))
-                      ? Batch::kStepsPerIteration
-                      : 1;
+  last.steps = steps;
   growTo(events_, id) = segments.data();
   eventCount_ = events_.size();
   ran_.resize(eventCount_);

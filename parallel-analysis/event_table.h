@@ -72,6 +72,8 @@ public:
 
   /// From now on, events have no steps for the region's statements.
   void omit(RegionId region);
+  /// Must precede the first event.
+  void omitAllRegions() { omitsAll_ = true; }
 
 private:
   Segment* compile(std::uint64_t id);
@@ -86,6 +88,7 @@ private:
   std::vector<std::vector<Segment>> segments_;
   std::unordered_map<RegionId, std::vector<std::uint64_t>> eventsOfRegion_;
   std::unordered_set<RegionId> omitted_;
+  bool omitsAll_ = false;
 };
 
 } // namespace dp

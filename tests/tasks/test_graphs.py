@@ -62,6 +62,12 @@ class Tasks(TaskTest):
         )
         self.assertFalse(self.assert_stages([["seed"], ["a", "b"]])["trivial"])
 
+    def test_no_tasks_leaves_the_loops_as_they_are(self) -> None:
+        self.analyse("int main(void) { fill(a, 1); fill(b, 2); }")
+        self.assertEqual(len(self.found["task_groups"]), 1)
+        without = self.profile(["--no-tasks"])[1]
+        self.assertEqual((without["task_groups"], without["loops"]), ([], self.found["loops"]))
+
     def test_overwriting_what_another_task_reads_needs_renaming(self) -> None:
         self.analyse(
             """
