@@ -21,7 +21,7 @@
 
 /// Names what instrumented code takes from the runtime. The version makes objects from another
 /// release fail to link, where they would otherwise be misread.
-#define DP_RUNTIME_SYMBOL(name) "__dp_hybrid_v1_" name
+#define DP_RUNTIME_SYMBOL(name) "__dp_hybrid_v2_" name
 
 namespace dp::channel {
 
@@ -40,7 +40,7 @@ inline constexpr std::size_t kMaxModules = 65'536;
 inline constexpr std::size_t kFactBytes = std::size_t{256} << 20;
 
 /// Precedes each instrumented function, so that an indirect call can tell what it calls.
-inline constexpr Word kFunctionMark = 0x3176'6279'6870'64cc;
+inline constexpr Word kFunctionMark = 0x3276'6279'6870'64cc;
 
 /// Instrumented code appends at `cursor`, after asking for a new chunk if that has reached `limit`.
 struct Writer {
