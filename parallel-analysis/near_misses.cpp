@@ -1,5 +1,7 @@
 #include "parallel-analysis/near_misses.h"
 
+#include "parallel-analysis/spelling.h"
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -86,6 +88,9 @@ private:
       remedy = dependence.sourceHolder.updates && dependence.sinkHolder.updates ? Remedy::Reduce
                                                                                 : Remedy::CopyState;
     const Holder& sink = dependence.sinkHolder;
+    // The pointer has turned out to lead into a variable.
+    if (const std::string_view root = rootOf(dependence.variable); root != sink.variable)
+      return add(root, false, dependence.variable, remedy);
     if (const auto found = structs_.find(pointerOf(sink)); found != structs_.end())
       return add(sink.record.empty() ? found->second : sink.record, true, dependence.variable,
                  remedy);

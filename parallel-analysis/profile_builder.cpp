@@ -1,6 +1,7 @@
 #include "parallel-analysis/profile_builder.h"
 
 #include "parallel-analysis/region_builder.h"
+#include "parallel-analysis/spelling.h"
 
 #include <boost/pending/disjoint_sets.hpp>
 
@@ -12,9 +13,8 @@ namespace {
 Location locate(const Linked<SiteFacts>& site) { return site.module->locate(site->place); }
 
 Holder holderOf(const Linked<SiteFacts>& site) {
-  const std::string& spelling = site->variable;
   const bool isPointer = site->indirect && site->function != kNone;
-  return {spelling.substr(0, std::min(spelling.find("->"), spelling.find('.'))),
+  return {std::string(rootOf(site->variable)),
           isPointer ? site.module->facts.functions[site->function].name : "",
           site->record.substr(0, site->record.rfind(':')), site->update != Operator::None};
 }

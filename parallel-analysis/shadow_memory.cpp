@@ -24,6 +24,27 @@ CellRef ShadowMemory::narrowTo(Page& page, std::uint64_t address, unsigned bytes
                                                       : CellRef();
 }
 
+void ShadowMemory::continueArray(Page& page, std::uint64_t address, unsigned bytes) {
+  constexpr unsigned kWordsAhead = 16;
+  const auto isInPage = [&](std::uint64_t word) { return (word ^ address) < kPageBytes; };
+  const auto isSplit = [&](std::uint64_t word) {
+    for (unsigned offset = 0; offset < 8; offset += bytes)
+      if (const CellRef found = page.planes[offset].at(word);
+          !found.exists() || spanOf(found.cell().write) != bytes)
+        return false;
+    return true;
+  };
+  if (bytes == 8) return;
+  for (const std::int64_t step : {8, -8}) {
+    std::uint64_t word = address & ~std::uint64_t{7};
+    if (!isInPage(word - step) || !isSplit(word - step)) continue;
+    for (unsigned done = 0; done < kWordsAhead && isInPage(word) && cellAt(page, word) == Cell{};
+         ++done, word += step)
+      for (unsigned offset = 0; offset < 8; offset += bytes)
+        cellAt(page, word + offset).write = spanCode(bytes);
+  }
+}
+
 void ShadowMemory::join(Page& page, std::uint64_t begin, std::uint64_t end) {
   while (begin < end) {
     const auto span = static_cast<unsigned>(

@@ -119,6 +119,10 @@ public:
   /// nothing if they lie in several cells.
   CellRef narrowTo(Page& page, std::uint64_t address, unsigned bytes);
 
+  /// If the word next to the address's is all in cells of this width, an array is being swept for
+  /// the first time. Then this splits a few untouched words at once, which is far cheaper.
+  void continueArray(Page& page, std::uint64_t address, unsigned bytes);
+
   /// Joins the cells of a range, within the page, that has just been written all at once.
   void join(Page& page, std::uint64_t begin, std::uint64_t end);
   /// Forgets the range's history. Returns true if that took cells away, as for a whole page.

@@ -88,8 +88,10 @@ void Shard::accessElement(const Record& record) {
   const unsigned bytes = spanOf(record.stamp);
   if (!page.hasCells() && accessRuns(page, record, record.address + bytes, bytes, false)) return;
   CellRef found = page.planes[record.address % 8].at(record.address);
-  if (!found.exists() || !fits(found.cell(), record))
+  if (!found.exists() || !fits(found.cell(), record)) {
+    shadow_.continueArray(page, record.address, bytes);
     found = shadow_.narrowTo(page, record.address, bytes);
+  }
   if (found.exists())
     accessNamed(found, record);
   else
@@ -213,6 +215,8 @@ void Shard::consume(Batch& batch) {
     lookUp(next, current);
     for (std::size_t cutAt = 0; cutAt == 0 && next < end; next += cutAt == 0 ? kBlock : cutAt) {
       lookUp(next + kBlock, following);
+      fetchAhead(iterationOf(*next).invocation);
+      fetchAhead(&iterationOf(*next).invocation->outerLoop);
       cutAt = consumeBlock({next, std::min(next + kBlock, end)}, current);
       std::swap(current, following);
     }

@@ -49,6 +49,9 @@ class LiftedEdges(ToolTest):
             self.compile("main.c")
             groups = self.profile(["--jobs", "1"])[1]["task_groups"]
             self.assertEqual(self.profile(["--jobs", "4"])[1]["task_groups"], groups)
+            self.env["DP_HYBRID_SOLVE_ALL"] = "1"
+            self.assertEqual(self.profile()[1]["task_groups"], groups, "with the nests solved")
+            del self.env["DP_HYBRID_SOLVE_ALL"]
             for program in programs:
                 dependences = program.dependences()
                 for group in groups:
