@@ -11,6 +11,7 @@ namespace {
 constexpr unsigned kMostCores = 64;
 /// What would save less of the program's time is left out.
 constexpr double kLeastShareSaved = 0.001;
+constexpr double kMostly = 0.5;
 /// In the order of Effort. Of two nested opportunities, the easier one wins unless it gains far
 /// less.
 constexpr std::array kWeightOfEffort{1.0, 0.8, 0.5};
@@ -54,6 +55,49 @@ double gainOf(double coverage, double speedUp) { return coverage * (1 - 1 / spee
 
 double merit(double gain, Effort effort) {
   return gain * kWeightOfEffort.at(static_cast<std::size_t>(effort));
+}
+
+/// An opportunity, with its place in the nest.
+struct Placed {
+  Opportunity opportunity;
+  Location place;
+  std::map<Location, double> inside;
+
+  [[nodiscard]] double shareInside(const Placed& outer) const {
+    const auto found = outer.inside.find(place);
+    return found == outer.inside.end() ? 0 : found->second;
+  }
+  /// The share of its time that the other covers too, from within or from around it.
+  [[nodiscard]] double shareUnder(const Placed& other) const {
+    return std::max(shareInside(other),
+                    other.shareInside(*this) * other.opportunity.coverage / opportunity.coverage);
+  }
+};
+
+struct Choice {
+  const Placed* placed;
+  double fresh; ///< The share of its time that no earlier choice covers.
+};
+
+/// Takes, in their order, the eligible ones that lie mostly outside those taken before.
+std::vector<Choice> chooseDisjoint(const std::vector<Placed>& all, auto isEligible) {
+  std::vector<Choice> taken;
+  for (const Placed& one : all) {
+    double fresh = 1;
+    for (const Choice& choice : taken) fresh -= one.shareUnder(*choice.placed);
+    if (fresh > kMostly && isEligible(one)) taken.push_back({&one, fresh});
+  }
+  return taken;
+}
+
+bool isOutdone(const Placed& outer, const std::vector<Placed>& all) {
+  double sum = 0;
+  for (const auto& [inner, fresh] : chooseDisjoint(all, [&](const Placed& one) {
+         return one.shareInside(outer) > kMostly && outer.shareInside(one) == 0;
+       }))
+    sum += fresh * inner->shareInside(outer) *
+           merit(inner->opportunity.gain, inner->opportunity.effort);
+  return sum > merit(outer.opportunity.gain, outer.opportunity.effort);
 }
 
 class Ranker {
@@ -115,49 +159,34 @@ private:
     }
   }
 
-  struct Taken {
-    Opportunity opportunity;
-    std::map<Location, double> inside;
-    double fresh = 1; ///< The share of its time that no better one covers.
-  };
-
-  /// Takes the best first. One that mostly overlaps those taken is their alternative.
+  /// Takes the best first, but for one that those inside it outdo together. One that is not taken
+  /// is an alternative to the taken one that it overlaps most.
   void separateAlternatives() {
     const NestOverlap nest(findings_.nest);
-    const auto shareOf = [](const std::map<Location, double>& shares, const Location& place) {
-      const auto found = shares.find(place);
-      return found == shares.end() ? 0 : found->second;
-    };
-    std::vector<Taken> taken;
-    std::vector<Opportunity> alternatives;
-    for (Opportunity& one : ranking_.opportunities) {
-      Taken next{one, nest.sharesInside(placeOf(one))};
-      next.inside[placeOf(one)] = 1;
-      std::vector<double> overlaps;
-      for (const auto& [other, inside, fresh] : taken) {
-        overlaps.push_back(
-            std::max(shareOf(inside, placeOf(one)),
-                     shareOf(next.inside, placeOf(other)) * other.coverage / one.coverage));
-        next.fresh -= overlaps.back();
-      }
-      if (next.fresh > 0.5) {
-        taken.push_back(std::move(next));
-      } else {
-        one.alternativeTo = std::ranges::max_element(overlaps) - overlaps.begin();
-        alternatives.push_back(one);
-      }
+    std::vector<Placed> all;
+    for (const Opportunity& one : ranking_.opportunities) {
+      all.push_back({one, placeOf(one), nest.sharesInside(placeOf(one))});
+      all.back().inside[placeOf(one)] = 1;
     }
+    const std::vector<Choice> taken =
+        chooseDisjoint(all, [&](const Placed& one) { return !isOutdone(one, all); });
+
     ranking_.opportunities.clear();
-    for (const Taken& one : taken) ranking_.opportunities.push_back(one.opportunity);
-    std::ranges::move(alternatives, std::back_inserter(ranking_.opportunities));
+    for (const Choice& choice : taken) ranking_.opportunities.push_back(choice.placed->opportunity);
+    for (const Placed& one : all) {
+      if (std::ranges::count(taken, &one, &Choice::placed) > 0) continue;
+      const auto nearest = std::ranges::max_element(
+          taken, {}, [&](const Choice& choice) { return one.shareUnder(*choice.placed); });
+      ranking_.opportunities.emplace_back(one.opportunity).alternativeTo = nearest - taken.begin();
+    }
     predictProgram(taken);
   }
 
-  void predictProgram(const std::vector<Taken>& taken) {
+  void predictProgram(const std::vector<Choice>& taken) {
     for (unsigned cores = 2; cores <= kMostCores; cores *= 2) {
       double time = 1;
-      for (const auto& [one, inside, fresh] : taken)
-        time -= fresh * gainOf(one.coverage, speedUpOn(cores, one));
+      for (const auto& [one, fresh] : taken)
+        time -= fresh * gainOf(one->opportunity.coverage, speedUpOn(cores, one->opportunity));
       ranking_.program.push_back({cores, 1 / std::max(time, 1.0 / cores)});
     }
   }

@@ -30,6 +30,19 @@ class Ranking(TaskTest):
             self.assertLessEqual(point["speed_up"], point["cores"])
             self.assertGreater(point["speed_up"], 0.9 * point["cores"])
 
+    def test_loops_together_outdo_the_tasks_around_them(self) -> None:
+        self.analyse(
+            """
+            int main(void) {
+              for (int i = 0; i < N; i++) a[i] = churn(i, 10);
+              for (int i = 0; i < N; i++) b[i] = churn(i, 10);
+              for (int i = 0; i < N; i++) c[i] = churn(i, 10);
+            }"""
+        )
+        ranked = self.found["ranking"]["opportunities"]
+        found = [(one["kind"], one["alternative_to"] is None) for one in ranked]
+        self.assertEqual(found, [("loop", True)] * 3 + [("tasks", False)])
+
     def test_the_examples_rank_their_main_loops_first(self) -> None:
         for name, function in ("options.c", "price_all"), ("clusters.c", "saving_of"):
             self.enter(function)
