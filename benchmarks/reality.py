@@ -19,6 +19,7 @@ from workloads import PROGRAMS
 
 SOURCE = PROGRAMS / "two_threads.c"
 TOLERANCE = 0.25
+HAND_OFFS = 1024
 # Threads that sleep or share a core are not the machine that is modelled.
 OPENMP = {"OMP_WAIT_POLICY": "active", "OMP_PROC_BIND": "true"}
 
@@ -46,13 +47,14 @@ def predictions(tool: str, folder: Path) -> dict[str, tuple[str, float]]:
     return found
 
 
-def measurements(folder: Path, rounds: int) -> dict[str, list[float]]:
+def measurements(folder: Path, rounds: int) -> dict[str, list[tuple[float, float]]]:
+    """For each loop and round, its seconds on one thread and on two."""
     output_of(["gcc", "-O2", "-fopenmp", str(SOURCE), "-lm", "-o", "native"], folder)
-    speed_ups = defaultdict(list)
+    seconds = defaultdict(list)
     for line in output_of(["./native", str(rounds)], folder, OPENMP).splitlines():
         name, alone, together = line.split()
-        speed_ups[name].append(float(alone) / float(together))
-    return speed_ups
+        seconds[name].append((float(alone), float(together)))
+    return seconds
 
 
 def main() -> None:
@@ -64,17 +66,20 @@ def main() -> None:
     options.folder.mkdir(parents=True, exist_ok=True)
 
     predicted = predictions(str(options.tool.absolute()), options.folder)
+    seconds = measurements(options.folder, options.rounds)
     print("| Loop | Model | Predicted | Measured (quartiles) | Difference |")
     print("|---|---|---|---|---|")
     misses = []
-    for name, speed_ups in measurements(options.folder, options.rounds).items():
-        model, prediction = predicted[name]
+    for name, (model, prediction) in predicted.items():
+        speed_ups = [alone / together for alone, together in seconds[name]]
         low, median, high = statistics.quantiles(speed_ups)
         difference = median / prediction - 1
         measured = f"{median:.2f} ({low:.2f} to {high:.2f})"
         print(f"| {name} | {model.upper()} | {prediction:.2f} | {measured} | {difference:+.0%} |")
         if abs(difference) > TOLERANCE:
             misses.append(name)
+    hand_off = statistics.median(together for _, together in seconds["handOff"]) / HAND_OFFS
+    print(f"\nPassing a signal and a value between the cores takes {hand_off * 1e9:.0f} ns.")
     if misses:
         sys.exit(f"Further than {TOLERANCE:.0%} from the prediction: {', '.join(misses)}")
 

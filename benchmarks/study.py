@@ -27,6 +27,7 @@ LEAST_COVERAGE = 0.03
 MOST_LOOPS = 12
 CORES = 16
 GAIN = 1.2
+GSM_BUILD = "cc -DSASR -DWAV49 -DNeedFunctionPrototypes=1 -Iinc src/*.c -o toast"
 JPEG_BUILD = (
     "cmake -S . -B out -DWITH_SIMD=0 -DENABLE_SHARED=0 -DWITH_TURBOJPEG=0 && "
     "cmake --build out --target cjpeg-static"
@@ -58,7 +59,7 @@ def subjects(folder: Path) -> list[Subject]:
     sound = speech(folder / "speech.raw")
     bzip2 = ["cc", *(f"{name}.c" for name in BZIP2_FILES), "-o", "bzip2"]
     return [
-        Subject("libgsm", ["make", "./bin/toast"], ["bin/toast", "-l", "-c", str(sound)]),
+        Subject("libgsm", ["sh", "-c", GSM_BUILD], ["./toast", "-l", "-c", str(sound)]),
         Subject("bzip2", bzip2, ["./bzip2", "-c", str(text)]),
         Subject(
             "libjpeg-turbo",
@@ -89,9 +90,9 @@ def study(subject: Subject, tool: str, folder: Path) -> list[Json]:
 
 
 def gains(loop: Json) -> tuple[float, float, float, float]:
-    """HELIX on each graph, speculation at its best, and the dataflow limit."""
+    """HELIX on each graph, speculation at its best (0 where DOALL applies), and the dataflow limit."""
     at = next(row for row in loop["speed_ups"] if row["cores"] == CORES)
-    speculation = max(at[model] or 0 for model in ("tls", "hybrid", "doall"))
+    speculation = max(at[model] or 0 for model in ("tls", "hybrid"))
     return at["helix_compile_time"], at["helix_oracle"], speculation, at["limit"]
 
 
@@ -109,7 +110,7 @@ def table(loops: list[Json]) -> str:
             f"{loop['coverage']:.0%}",
             *(f"{len(loop[graph]['edges']):,}" for graph in ("compile_time", "oracle")),
             f"{loop['accuracy']:.0%}" if loop["compile_time"]["edges"] else "-",
-            *(f"{gain:.2f}" for gain in gains(loop)),
+            *(f"{gain:.2f}" if gain else "-" for gain in gains(loop)),
             loop["strategy"],
         ]
         rows.append(f"| {' | '.join(cells)} |")

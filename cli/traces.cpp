@@ -121,8 +121,8 @@ void Tracing::conclude() const {
     throw Error("the run is stored, but no loop that ran starts at {}, so that has no trace. "
                 "`dp-hybrid report` lists those that did",
                 listed(missing_));
-  fmt::print(stderr, "Traced {}. Next:\n  dp-hybrid simulate {}\n", counted(places_.size(), "loop"),
-             places_.size() == 1 ? printable(joinWords(places_)) : "");
+  fmt::print(stderr, "Traced {}. Next:\n  dp-hybrid simulate{}\n", counted(places_.size(), "loop"),
+             places_.size() == 1 ? " " + printable(joinWords(places_)) : "");
 }
 
 std::vector<StoredTrace> loadTraces(const std::optional<LoopPlace>& place) {

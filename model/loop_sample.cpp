@@ -6,31 +6,11 @@
 #include <algorithm>
 #include <functional>
 #include <map>
-#include <span>
 
 namespace dp {
 namespace {
 
 constexpr std::uint64_t kSampleFormat = 1;
-
-auto groupOf(const Flow& flow) {
-  return std::tuple(flow.iteration, flow.dependence, std::min(flow.distance, kMaxCores + 1));
-}
-
-/// Among equals the earlier read and the later write win, so the order of the flows has no effect.
-std::array<Flow, 3> criticalOf(std::span<const Flow> group) {
-  const auto best = [&](auto key) { return std::ranges::min(group, {}, key); };
-  Flow first = best([](const Flow& flow) { return std::pair(flow.sink, ~flow.source); });
-  if (first.distance > kMaxCores) {
-    first.distance = group.front().distance;
-    first.source = 0;
-    return {first, first, first};
-  }
-  const Flow worst = best([](const Flow& flow) {
-    return std::pair(static_cast<std::int64_t>(flow.sink - flow.source), flow.sink);
-  });
-  return {first, worst, best([](const Flow& flow) { return std::pair(~flow.source, flow.sink); })};
-}
 
 void forEachFile(std::vector<LoopSample>& samples, auto visit) {
   for (LoopSample& sample : samples) {
@@ -57,16 +37,20 @@ bool makesSense(const LoopSample& sample) {
 
 } // namespace
 
-void keepCriticalFlows(std::vector<Flow>& flows) {
-  std::ranges::sort(flows);
-  auto kept = flows.begin();
-  for (auto begin = flows.begin(); begin != flows.end();) {
-    const auto end = std::find_if(
-        begin, flows.end(), [&](const Flow& flow) { return groupOf(flow) != groupOf(*begin); });
-    kept = std::ranges::unique_copy(criticalOf({begin, end}), kept).out;
-    begin = end;
-  }
-  flows.erase(kept, flows.end());
+void CriticalFlows::add(const Flow& flow) {
+  const auto keepLeast = [&](Flow& kept, auto key) {
+    if (key(flow) < key(kept)) kept = flow;
+  };
+  keepLeast(flows_[0], [](const Flow& f) { return std::tuple(f.sink, f.distance, ~f.source); });
+  keepLeast(flows_[1], [](const Flow& f) { return std::tuple(f.distance, f.sink, ~f.source); });
+  keepLeast(flows_[2], [](const Flow& f) {
+    return std::tuple(f.distance, static_cast<std::int64_t>(f.sink - f.source), f.sink);
+  });
+  keepLeast(flows_[3], [](const Flow& f) { return std::tuple(f.distance, ~f.source, f.sink); });
+}
+
+void CriticalFlows::appendTo(std::vector<Flow>& flows) const {
+  std::ranges::unique_copy(flows_, std::back_inserter(flows));
 }
 
 StoredSamples encodeSamples(std::vector<LoopSample> samples) {

@@ -12,7 +12,7 @@ namespace dp {
 /// The most cores that are modelled. Iterations further apart never run at the same time.
 inline constexpr std::uint32_t kMaxCores = 64;
 
-/// A source's offset may be rounded up by one such part of its iteration.
+/// A source's offset may be rounded up by one such part of its iteration, times its distance.
 inline constexpr std::uint32_t kSourceGrains = 32;
 
 struct SampledIteration {
@@ -35,10 +35,21 @@ struct Flow {
   auto operator<=>(const Flow&) const = default;
 };
 
-/// Sorts the flows, and keeps those that matter to a schedule. For each iteration, dependence and
-/// distance those are the first read, the last write, and the one whose write is furthest past its
-/// read. Past kMaxCores one flow stands for all distances, with the least of them.
-void keepCriticalFlows(std::vector<Flow>& flows);
+/// Of one dependence's flows into one iteration, those that matter to a schedule: the first read;
+/// and at the least distance, the first read, the last write, and the write that is furthest past
+/// its read. The order in which they are added has no effect.
+class CriticalFlows {
+public:
+  explicit CriticalFlows(const Flow& flow) : flows_{flow, flow, flow, flow} {}
+
+  void add(const Flow& flow);
+  void appendTo(std::vector<Flow>& flows) const;
+  [[nodiscard]] const Flow& firstRead() const { return flows_[0]; }
+  [[nodiscard]] const Flow& lastWrite() const { return flows_[3]; }
+
+private:
+  std::array<Flow, 4> flows_;
+};
 
 struct SampledDependence {
   DependenceKind kind{};
@@ -50,13 +61,14 @@ struct SampledDependence {
   double sourceAt = 1;
   double sinkAt = 0;
   std::vector<std::uint32_t> distances; ///< Iterations in the windows, by distanceBucket.
+  bool skipsSome = false; ///< A window had an iteration without it, in mid-invocation.
   /// These count all iterations, in windows or not.
   std::uint64_t bursts = 0;
   std::vector<std::uint64_t> hitsByPhase;
 
   auto fields() {
-    return std::tie(kind, variable, sourceLine, sinkLine, sourceAt, sinkAt, distances, bursts,
-                    hitsByPhase);
+    return std::tie(kind, variable, sourceLine, sinkLine, sourceAt, sinkAt, distances, skipsSome,
+                    bursts, hitsByPhase);
   }
 };
 
@@ -71,7 +83,7 @@ struct LoopSample {
   std::uint32_t windows = 0; ///< 0 if they hold every iteration.
   /// The windows, end to end, as if nothing lay between them. Empty for a cold loop.
   std::vector<SampledIteration> iterations;
-  std::vector<Flow> flows; ///< Sorted.
+  std::vector<Flow> flows; ///< In the order of their iterations.
   /// The longest final iteration seen of any invocation; 0 if none was.
   std::uint64_t exitOffset = 0;
   double bytesWrittenPerInstruction = 0; ///< Counting each byte once in an iteration.

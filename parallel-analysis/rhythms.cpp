@@ -14,15 +14,29 @@ void Rhythms::Hits::coverIterations(std::uint64_t iterations) {
       byPhase[phase] = phase < kPhases / 2 ? byPhase[2 * phase] + byPhase[2 * phase + 1] : 0;
 }
 
-inline void Rhythms::Hits::add(std::uint64_t firstNumber, std::uint64_t bits) {
-  const bool continues = pastLastHit == firstNumber + std::countr_zero(bits) && bursts > 0;
-  bursts += std::popcount(bits & ~(bits << 1U)) - (continues ? 1 : 0);
-  pastLastHit = firstNumber + std::bit_width(bits);
-  if (firstNumber >> phaseBits == (pastLastHit - 1) >> phaseBits) [[likely]]
-    byPhase[firstNumber >> phaseBits] += std::popcount(bits);
-  else
-    for (; bits != 0; bits &= bits - 1)
-      ++byPhase[(firstNumber + std::countr_zero(bits)) >> phaseBits];
+void Rhythms::Hits::addAcrossPhases(std::uint64_t firstNumber, std::uint64_t bits) {
+  for (; bits != 0; bits &= bits - 1)
+    ++byPhase[(firstNumber + std::countr_zero(bits)) >> phaseBits];
+}
+
+inline void Rhythms::Hits::add(std::uint64_t firstNumber, std::span<const std::uint64_t> words) {
+  while (!words.empty() && words.back() == 0) words = words.first(words.size() - 1);
+  if (words.empty()) return;
+  // An iteration that began in an earlier batch may have been counted there.
+  const bool repeats = pastLastHit > firstNumber && (words[0] & 1U) != 0;
+  std::uint64_t carry = repeats || (pastLastHit == firstNumber && bursts > 0) ? 1 : 0;
+  pastLastHit = firstNumber + (words.size() - 1) * 64 + std::bit_width(words.back());
+  const bool inOnePhase = firstNumber >> phaseBits == (pastLastHit - 1) >> phaseBits;
+  std::uint64_t hits = 0;
+  std::uint64_t begun = 0;
+  for (const std::uint64_t bits : words) {
+    hits += std::popcount(bits);
+    begun += std::popcount(bits & ~(bits << 1U | std::exchange(carry, bits >> 63U)));
+  }
+  bursts += begun;
+  byPhase[firstNumber >> phaseBits] += (inOnePhase ? hits : 0) - (repeats ? 1 : 0);
+  for (std::size_t word = 0; !inOnePhase && word < words.size(); ++word)
+    addAcrossPhases(firstNumber + word * 64, words[word]);
 }
 
 void Rhythms::count(const Batch& batch) {
@@ -34,15 +48,9 @@ void Rhythms::count(const Batch& batch) {
     const Watch::Loop& loop = loops[active.tally];
     Hits& hits = growTo(dependences_, active.dependence);
     hits.coverIterations(iterations_[loop.id]);
-    const std::size_t words = HitRows::wordsFor(batch.iterationsOfLoop[active.tally]);
-    for (std::size_t word = 0; word < words; ++word) {
-      std::uint64_t bits = active.row.words()[word];
-      const std::uint64_t firstNumber = loop.firstNumber + word * 64;
-      // An iteration that began in an earlier batch may have been counted there.
-      if (hits.pastLastHit > firstNumber)
-        bits &= ~std::uint64_t{0} << std::min<std::uint64_t>(hits.pastLastHit - firstNumber, 63);
-      if (bits != 0) hits.add(firstNumber, bits);
-    }
+    hits.loop = loop.id;
+    hits.add(loop.firstNumber,
+             {active.row.words(), HitRows::wordsFor(batch.iterationsOfLoop[active.tally])});
   }
 }
 
@@ -54,10 +62,10 @@ std::vector<std::uint64_t> Rhythms::iterationsByPhase(LoopId loop) const {
   return phases;
 }
 
-std::vector<std::uint64_t> Rhythms::hitsByPhase(DependenceId dependence, LoopId loop) const {
+std::vector<std::uint64_t> Rhythms::hitsByPhase(DependenceId dependence) const {
   Hits hits = dependences_[dependence];
-  hits.coverIterations(iterations_[loop]);
-  const std::uint64_t phases = ((iterations_[loop] - 1) >> hits.phaseBits) + 1;
+  hits.coverIterations(iterations_[hits.loop]);
+  const std::uint64_t phases = ((iterations_[hits.loop] - 1) >> hits.phaseBits) + 1;
   return {hits.byPhase.begin(), hits.byPhase.begin() + phases};
 }
 

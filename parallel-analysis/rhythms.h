@@ -3,6 +3,8 @@
 
 #include "parallel-analysis/batch.h"
 
+#include <span>
+
 namespace dp {
 
 class Rhythms {
@@ -12,26 +14,31 @@ public:
 
   /// A phase is a stretch of a loop's iterations. They double in length as the loop goes on.
   [[nodiscard]] std::vector<std::uint64_t> iterationsByPhase(LoopId loop) const;
-  [[nodiscard]] std::vector<std::uint64_t> hitsByPhase(DependenceId dependence, LoopId loop) const;
+  [[nodiscard]] std::vector<std::uint64_t> hitsByPhase(DependenceId dependence) const;
   [[nodiscard]] std::uint64_t bursts(DependenceId dependence) const {
     return dependences_[dependence].bursts;
   }
-  [[nodiscard]] bool wasHit(DependenceId dependence) const {
-    return dependence < dependences_.size() && dependences_[dependence].bursts > 0;
+  [[nodiscard]] LoopId loopOf(DependenceId dependence) const {
+    return dependences_[dependence].loop;
   }
+  /// One more than the highest id that it has met.
+  [[nodiscard]] std::size_t dependences() const { return dependences_.size(); }
   [[nodiscard]] std::uint64_t iterations(LoopId loop) const { return iterations_[loop]; }
 
 private:
   static constexpr std::size_t kPhases = 32;
 
   struct Hits {
-    std::array<std::uint64_t, kPhases> byPhase{};
+    LoopId loop = 0;
     unsigned phaseBits = 0;
     std::uint64_t bursts = 0;
     std::uint64_t pastLastHit = 0;
+    std::array<std::uint64_t, kPhases> byPhase{};
 
     void coverIterations(std::uint64_t iterations);
-    void add(std::uint64_t firstNumber, std::uint64_t bits);
+    /// Bit 0 of the first word is the iteration with that number.
+    void add(std::uint64_t firstNumber, std::span<const std::uint64_t> words);
+    void addAcrossPhases(std::uint64_t firstNumber, std::uint64_t bits);
   };
 
   static unsigned phaseBitsFor(std::uint64_t iterations);

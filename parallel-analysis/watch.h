@@ -3,8 +3,10 @@
 // sites have learnt, so the inline path needs no test of its own.
 #pragma once
 
+#include "model/facts.h"
 #include "parallel-analysis/regions.h"
 
+#include <algorithm>
 #include <vector>
 
 namespace dp {
@@ -18,6 +20,7 @@ struct WatchedIteration {
   std::uint64_t window; ///< Unused if it began in an earlier batch.
   Stamp end;            ///< Or the batch's end.
   bool ended;
+  std::uint8_t thinning; ///< One in 2^this many of its loop's windows is to be kept.
 };
 
 struct Sighting {
@@ -44,23 +47,33 @@ struct Watch {
   std::vector<Sighting> sightings;
 };
 
-/// One shard's writer of sightings.
+/// One shard's writer of sightings. A sink is reported only if its source is later than all that
+/// its dependence has had in this iteration, since an older one holds the iteration back less.
 class SightingLog {
 public:
   /// `alike` are the sources that would tell the profile nothing more in this iteration. Returns
   /// those of them that would tell the models nothing more either.
-  TimeSpan note(Watch& watch, DependenceId dependence, Stamp source, Stamp sink,
-                const Iteration& carrier, TimeSpan alike);
+  [[gnu::always_inline]] TimeSpan note(Watch& watch, DependenceId dependence, Stamp source,
+                                       Stamp sink, const Iteration& carrier, TimeSpan alike) {
+    if (dependence == kNone) return alike;
+    Noted& noted = noted_[dependence % noted_.size()];
+    if (noted.carrier != carrier.start || noted.dependence != dependence || source >= noted.until)
+      noted = {carrier.start, report(watch, dependence, source, sink, carrier), dependence};
+    return {alike.from, std::min(alike.until, noted.until)};
+  }
 
 private:
-  /// The latest source noted for one dependence, iteration and distance.
   struct Noted {
     Stamp carrier = 0;
-    TimeSpan covered;
+    Stamp until = 0;
     DependenceId dependence = 0;
   };
 
-  std::array<Noted, 2048> noted_;
+  /// Returns the first source that the sighting does not stand for.
+  static Stamp report(Watch& watch, DependenceId dependence, Stamp source, Stamp sink,
+                      const Iteration& carrier);
+
+  std::array<Noted, 1024> noted_;
 };
 
 } // namespace dp

@@ -9,7 +9,7 @@ namespace dp {
 namespace {
 
 /// A loop with more flows than this keeps fewer windows, down to kFewestWindows.
-constexpr std::size_t kMostFlows = 32'768;
+constexpr std::size_t kMostFlows = 8192;
 constexpr std::size_t kFewestWindows = 4;
 
 double shareOf(std::uint64_t offset, std::uint64_t length) {
@@ -40,89 +40,95 @@ void WindowCollector::groupSightings(const Batch& batch) {
 }
 
 void WindowCollector::add(Running& running, const Sighting& sighting) {
-  DependenceState& state = growTo(dependences_, sighting.dependence);
-  if (!state.kind) state.kind = program_.kindOf(sighting.dependence);
+  const Flow flow{0, sighting.dependence, sighting.distance, sighting.source, sighting.sink};
+  std::uint32_t& index = growTo(dependences_, flow.dependence).endsIndex;
   std::vector<Ends>& all = running.ends;
-  if (state.endsIndex >= all.size() || all[state.endsIndex].dependence != sighting.dependence) {
-    state.endsIndex = std::ranges::find(all, sighting.dependence, &Ends::dependence) - all.begin();
-    if (state.endsIndex == all.size()) all.push_back({sighting.dependence});
+  const auto isOwn = [&](const Ends& ends) {
+    return ends.flows.firstRead().dependence == flow.dependence;
+  };
+  if (index >= all.size() || !isOwn(all[index])) {
+    // Only another running iteration of the same loop can have taken the index.
+    if (loops_[sighting.carrier->invocation->loop].recurses)
+      index = std::ranges::find_if(all, isOwn) - all.begin();
+    else
+      index = all.size();
   }
-  Ends& ends = all[state.endsIndex];
-  ends.sink = std::min(ends.sink, sighting.sink);
-  // Shards drop a far source unless it is the nearest, so no other may leave a trace.
-  if (sighting.distance <= kMaxCores || sighting.distance < ends.nearest) {
-    const bool replaces = ends.nearest > kMaxCores;
-    ends.source = std::max(replaces ? 0 : ends.source, sighting.source);
-    ends.sourceShare =
-        std::max(replaces ? 0 : ends.sourceShare, shareOf(sighting.source, sighting.sourceLength));
-  }
-  ends.nearest = std::min(ends.nearest, sighting.distance);
-
-  if (state.kind != DependenceKind::Raw) return;
-  running.flows.push_back(
-      {0, sighting.dependence, sighting.distance, sighting.source, sighting.sink});
-  if (running.flows.size() < 2 * running.flowsKept + 4096) return;
-  keepCriticalFlows(running.flows);
-  running.flowsKept = running.flows.size();
+  if (index == all.size()) return all.push_back({CriticalFlows(flow), sighting.sourceLength});
+  all[index].flows.add(flow);
+  if (all[index].flows.lastWrite() == flow) all[index].sourceLength = sighting.sourceLength;
 }
 
 void WindowCollector::begin(Running& running, const WatchedIteration& watched) {
   const Iteration& iteration = *watched.iteration;
   running.window = watched.window;
   running.iteration = {.opensInvocation = iteration.start == iteration.loopStart};
-  running.flows.clear();
-  running.flowsKept = 0;
   running.ends.clear();
   running.probe.reset();
   LoopState& loop = growTo(loops_, iteration.invocation->loop);
+  loop.recurses |= loop.running++ > 0;
   if (watched.window < loop.windowsBegun) return;
   loop.windowsBegun = watched.window + 1;
-  thin(loop);
+  thin(loop, watched.thinning);
   if (!isKept(watched.window, loop.thinning)) return;
   loop.windows[watched.window].iterations.reserve(kWindowIterations);
   running.probe.emplace(iteration.start);
 }
 
-void WindowCollector::thin(LoopState& loop) {
-  loop.thinning = std::max(loop.thinning, thinningAt(loop.windowsBegun - 1));
-  for (;; ++loop.thinning) {
-    std::erase_if(loop.windows,
-                  [&](const auto& window) { return !isKept(window.first, loop.thinning); });
+void WindowCollector::thin(LoopState& loop, unsigned least) {
+  const auto isTooLarge = [&] {
     std::size_t flows = 0;
     for (const auto& [number, window] : loop.windows) flows += window.flows.size();
-    if (flows <= kMostFlows || loop.windows.size() < 2 * kFewestWindows) return;
+    return flows > kMostFlows && loop.windows.size() >= 2 * kFewestWindows;
+  };
+  while (loop.thinning < least || isTooLarge()) {
+    ++loop.thinning;
+    std::erase_if(loop.windows,
+                  [&](const auto& window) { return !isKept(window.first, loop.thinning); });
   }
+}
+
+void WindowCollector::addToWindow(Window& window, const Running& running, Stamp invocation) {
+  const std::size_t firstFlow = window.flows.size();
+  for (const Ends& ends : running.ends) {
+    const Flow& nearest = ends.flows.lastWrite();
+    std::optional<DependenceKind>& kind = dependences_[nearest.dependence].kind;
+    if (!kind) kind = program_.kindOf(nearest.dependence);
+    if (kind == DependenceKind::Raw) ends.flows.appendTo(window.flows);
+    if (kind != DependenceKind::War)
+      window.distances.emplace_back(nearest.dependence, distanceBucket(nearest.distance));
+  }
+  for (Flow& flow : std::span(window.flows).subspan(firstFlow))
+    flow.iteration = window.iterations.size();
+  window.iterations.push_back(running.iteration);
+  // Under recursion, invocations take turns.
+  const Stamp before = std::exchange(window.latestInvocation, invocation);
+  window.iterations.back().opensInvocation |= before != 0 && before != invocation;
 }
 
 void WindowCollector::finish(Running& running, const WatchedIteration& watched) {
   const Iteration& iteration = *watched.iteration;
   LoopState& loop = loops_[iteration.invocation->loop];
+  --loop.running;
   const std::uint64_t whole = timeOf(watched.end) - timeOf(iteration.start);
   const std::uint64_t length = running.iteration.length = whole / running.iteration.copies;
-  if (watched.end == iteration.invocation->end) loop.exitOffset = std::max(loop.exitOffset, length);
-  for (const Ends& ends : running.ends) {
-    DependenceState& state = dependences_[ends.dependence];
+  const bool last = watched.end == iteration.invocation->end;
+  const unsigned middle = last || running.iteration.opensInvocation ? 0 : 1;
+  loop.middleIterations += middle;
+  if (last) loop.exitOffset = std::max(loop.exitOffset, length);
+  for (const auto& [flows, sourceLength] : running.ends) {
+    DependenceState& state = dependences_[flows.firstRead().dependence];
     ++state.iterations;
-    state.sinkShares += shareOf(ends.sink, length);
+    state.middleIterations += middle;
+    state.sinkShares += shareOf(flows.firstRead().sink, length);
     // The source's iteration may span the many that it stands for, but they are all alike.
-    state.sourceShares += loop.hasStandIns ? shareOf(ends.source, length) : ends.sourceShare;
+    state.sourceShares +=
+        shareOf(flows.lastWrite().source, loop.hasStandIns ? length : sourceLength);
   }
 
   const auto found = loop.windows.find(running.window);
   if (found == loop.windows.end()) return;
   Window& window = found->second;
-  // Under recursion, invocations take turns.
-  const Stamp before = std::exchange(window.latestInvocation, iteration.loopStart);
-  running.iteration.opensInvocation |= before != 0 && before != iteration.loopStart;
-  keepCriticalFlows(running.flows);
-  for (Flow flow : running.flows) {
-    flow.iteration = window.iterations.size();
-    window.flows.push_back(flow);
-  }
-  window.iterations.push_back(running.iteration);
-  for (const Ends& ends : running.ends)
-    if (dependences_[ends.dependence].kind != DependenceKind::War)
-      window.distances.emplace_back(ends.dependence, distanceBucket(ends.nearest));
+  addToWindow(window, running, iteration.loopStart);
   if (!running.probe) return;
   window.bytesProbed = running.probe->bytesIn(whole);
   window.instructionsProbed = whole;
@@ -147,8 +153,6 @@ void WindowCollector::noteExits(const Batch& batch) {
 
 void WindowCollector::collect(const Batch& batch) {
   rhythms_.count(batch);
-  for (const HitRows::Active& active : batch.hits.active())
-    growTo(dependences_, active.dependence).loop = batch.watch.loops[active.tally].id;
   noteExits(batch);
   groupSightings(batch);
   auto sighting = grouped_.begin();
@@ -196,13 +200,16 @@ void WindowCollector::addWindows(StreamSample& result, const LoopState& loop) co
 
 std::vector<StreamSample> WindowCollector::samples() {
   std::vector<StreamSample> results(loops_.size());
-  for (DependenceId id = 0; id < dependences_.size(); ++id) {
-    if (!rhythms_.wasHit(id)) continue;
+  dependences_.resize(std::max(dependences_.size(), rhythms_.dependences()));
+  for (DependenceId id = 0; id < rhythms_.dependences(); ++id) {
+    if (rhythms_.bursts(id) == 0) continue;
     const DependenceState& state = dependences_[id];
-    results[state.loop].dependences.push_back(id);
-    SampledDependence& dependence = results[state.loop].sample.dependences.emplace_back();
+    const LoopId loop = rhythms_.loopOf(id);
+    results[loop].dependences.push_back(id);
+    SampledDependence& dependence = results[loop].sample.dependences.emplace_back();
     dependence.bursts = rhythms_.bursts(id);
-    dependence.hitsByPhase = rhythms_.hitsByPhase(id, state.loop);
+    dependence.hitsByPhase = rhythms_.hitsByPhase(id);
+    dependence.skipsSome = state.middleIterations < loops_[loop].middleIterations;
     if (state.iterations == 0) continue;
     dependence.sourceAt = state.sourceShares / static_cast<double>(state.iterations);
     dependence.sinkAt = state.sinkShares / static_cast<double>(state.iterations);

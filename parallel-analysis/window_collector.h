@@ -28,20 +28,14 @@ public:
   [[nodiscard]] std::vector<StreamSample> samples();
 
 private:
-  /// Where one iteration's first sink and last source of a dependence fell.
   struct Ends {
-    DependenceId dependence = kNone;
-    std::uint32_t nearest = ~0U;
-    std::uint64_t sink = ~std::uint64_t{0};
-    std::uint64_t source = 0;
-    double sourceShare = 0;
+    CriticalFlows flows;
+    std::uint64_t sourceLength = 0; ///< Of the iteration with the last write.
   };
 
   struct Running {
     std::uint64_t window = 0;
     SampledIteration iteration;
-    std::vector<Flow> flows;
-    std::size_t flowsKept = 0;
     std::vector<Ends> ends;
     std::optional<WriteProbe> probe;
   };
@@ -61,14 +55,17 @@ private:
     std::uint64_t windowsBegun = 0; ///< One more than the number of the latest.
     unsigned thinning = 0;
     std::uint64_t exitOffset = 0;
+    std::uint64_t middleIterations = 0; ///< Watched, and neither first nor last.
+    std::uint32_t running = 0;          ///< Watched iterations.
+    bool recurses = false;
     bool hasStandIns = false;
   };
 
   struct DependenceState {
     std::optional<DependenceKind> kind;
-    LoopId loop = kNone;
     std::uint32_t endsIndex = 0; ///< A guess at its place in Running::ends.
     std::uint64_t iterations = 0;
+    std::uint64_t middleIterations = 0;
     double sourceShares = 0;
     double sinkShares = 0;
   };
@@ -77,8 +74,9 @@ private:
   void add(Running& running, const Sighting& sighting);
   void begin(Running& running, const WatchedIteration& watched);
   void finish(Running& running, const WatchedIteration& watched);
+  void addToWindow(Window& window, const Running& running, Stamp invocation);
   void noteExits(const Batch& batch);
-  static void thin(LoopState& loop);
+  static void thin(LoopState& loop, unsigned least);
   void addWindows(StreamSample& result, const LoopState& loop) const;
 
   Program& program_;

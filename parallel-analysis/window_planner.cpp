@@ -2,19 +2,33 @@
 
 #include "model/loop_sample.h"
 
+#include <bit>
+
 namespace dp {
+namespace {
+
+/// A program with many busy loops gets fewer windows for each, which bounds their cost.
+std::uint64_t mostWindows(std::uint64_t watchedSoFar) {
+  if (watchedSoFar < 1500) return 64;
+  return watchedSoFar < 3000 ? 32 : 16;
+}
+
+} // namespace
 
 bool WindowPlanner::advance(LoopState& loop) {
   const std::uint64_t window = loop.iterations++ / kWindowIterations;
-  if (window > loop.window) {
-    const unsigned level = thinningAt(window);
-    const std::uint64_t nextBlock = ((loop.window >> level) + 1) << level;
-    loop.window = windowKept(thinningAt(nextBlock), nextBlock >> thinningAt(nextBlock));
+  if (window <= loop.window) return window == loop.window;
+  const std::uint64_t most = mostWindows(++windowsWatched_);
+  for (std::uint64_t first = window; loop.window < window;) {
+    loop.thinning = std::bit_width(first / most);
+    const std::uint64_t block = first >> loop.thinning;
+    loop.window = windowKept(loop.thinning, block);
+    first = (block + 1) << loop.thinning;
   }
   return window == loop.window;
 }
 
-void WindowPlanner::watch(Batch& batch, Iteration& iteration, std::uint64_t window) {
+void WindowPlanner::watch(Batch& batch, Iteration& iteration, const LoopState& loop) {
   const Invocation& invocation = *iteration.invocation;
   const std::uint32_t depth = invocation.depth;
   iteration.loopKey |= kWatchedBit;
@@ -22,7 +36,7 @@ void WindowPlanner::watch(Batch& batch, Iteration& iteration, std::uint64_t wind
   if (depth >= open_.size()) open_.resize(depth + 1, kNone);
   open_[depth] = batch.watch.iterations.size();
   const bool runs = depth < batch.stillRunning.size() && batch.stillRunning[depth] == &iteration;
-  batch.watch.iterations.push_back({&iteration, window, invocation.end, !runs});
+  batch.watch.iterations.push_back({&iteration, loop.window, invocation.end, !runs, loop.thinning});
 }
 
 void WindowPlanner::plan(Batch& batch) {
@@ -36,7 +50,7 @@ void WindowPlanner::plan(Batch& batch) {
     if (iteration.invocation->loop == kNone) continue;
     ++plan.loops[iteration.invocation->tally].inherited;
     if (depth >= running_.size() || running_[depth] != iteration.start) continue;
-    watch(batch, iteration, 0);
+    watch(batch, iteration, {});
     wanted_[iteration.invocation->tally] = 1;
   }
 
@@ -59,7 +73,7 @@ void WindowPlanner::plan(Batch& batch) {
       if (before.iteration->invocation == &invocation) before.end = iteration->start;
     }
     LoopState& loop = loops_[invocation.loop];
-    if (advance(loop)) watch(batch, *iteration, loop.window);
+    if (advance(loop)) watch(batch, *iteration, loop);
   }
 }
 

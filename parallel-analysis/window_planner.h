@@ -5,17 +5,9 @@
 
 #include "parallel-analysis/batch.h"
 
-#include <bit>
-
 namespace dp {
 
-inline constexpr std::uint64_t kWindowIterations = 64;
-
-/// One in 2^this many windows is kept, of a loop that has got as far as `window`.
-constexpr unsigned thinningAt(std::uint64_t window) {
-  constexpr unsigned kMostWindows = 32;
-  return std::bit_width(window / kMostWindows);
-}
+inline constexpr std::uint64_t kWindowIterations = 32;
 
 class WindowPlanner {
 public:
@@ -26,12 +18,14 @@ private:
   struct LoopState {
     std::uint64_t iterations = 0;
     std::uint64_t window = 0; ///< The next one to watch, or the current.
+    std::uint8_t thinning = 0;
   };
 
   /// Returns whether the iteration is to be watched.
-  static bool advance(LoopState& loop);
-  void watch(Batch& batch, Iteration& iteration, std::uint64_t window);
+  bool advance(LoopState& loop);
+  void watch(Batch& batch, Iteration& iteration, const LoopState& loop);
 
+  std::uint64_t windowsWatched_ = 0; ///< Of all loops.
   std::vector<LoopState> loops_;
   std::vector<Stamp> running_; ///< By depth, the start of the latest watched iteration.
   /// By depth, the watched iteration whose successor has not been found.

@@ -61,25 +61,37 @@ double conflictShare(const MatchedSample& matched) {
   return all == 0 ? 0 : hit / all;
 }
 
-void describeShares(std::span<const MatchedSample> samples, LoopFinding& loop) {
+void findConstants(std::span<const MatchedSample> samples, LoopFinding& loop) {
+  std::vector<bool> skipsSome(loop.dependences.size());
+  for (const auto& [sample, reported] : samples)
+    for (std::size_t index = 0; index < reported.size(); ++index)
+      if (reported[index] && sample->dependences[index].skipsSome)
+        skipsSome[*reported[index]] = true;
   const auto iterations = static_cast<double>(loop.iterations);
-  // An invocation that fails its first test has no iteration, so this errs on the low side.
-  const double withPredecessor = std::max(1.0, iterations - static_cast<double>(loop.invocations));
+  // This is too low if some invocations had no iteration, and then the windows tell.
+  const double withPredecessor = iterations - static_cast<double>(loop.invocations);
+  double constants = 0;
+  for (std::size_t index = 0; index < skipsSome.size(); ++index) {
+    Dependence& dependence = loop.dependences[index];
+    const double hits = dependence.frequency * iterations;
+    if (skipsSome[index] || hits < withPredecessor - 0.5) continue;
+    // The counts took a swept row of iterations for one.
+    DependenceBehaviour& behaviour = dependence.behaviour;
+    behaviour.rhythm = Rhythm::Constant;
+    behaviour.meanBurst = std::max(1.0, hits / static_cast<double>(loop.invocations));
+    std::ranges::fill(behaviour.phases, dependence.frequency);
+    loop.speculation.constantShare = ++constants / static_cast<double>(skipsSome.size());
+  }
+}
+
+void findConflictRate(std::span<const MatchedSample> samples, LoopFinding& loop) {
   double highest = 0;
   double sum = 0;
-  double constant = 0;
-  for (Dependence& dependence : loop.dependences) {
-    if (dependence.frequency * iterations > withPredecessor - 0.5) {
-      dependence.behaviour.rhythm = Rhythm::Constant;
-      ++constant;
-    }
+  for (const Dependence& dependence : loop.dependences) {
     if (dependence.kind != DependenceKind::Raw) continue;
     highest = std::max(highest, dependence.frequency);
     sum += dependence.frequency;
   }
-  if (constant > 0)
-    loop.speculation.constantShare = constant / static_cast<double>(loop.dependences.size());
-
   double estimate = 0;
   double weight = 0;
   for (const MatchedSample& matched : samples) {
@@ -119,7 +131,8 @@ void describeBehaviour(std::span<const MatchedSample> samples, LoopFinding& loop
     const double total = sumOf(distances);
     for (double& share : distances) share /= total;
   }
-  describeShares(samples, loop);
+  findConstants(samples, loop);
+  findConflictRate(samples, loop);
 }
 
 } // namespace dp

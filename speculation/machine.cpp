@@ -114,7 +114,7 @@ const std::vector<Machine>& namedMachines() {
                            .squash = 50,
                            .bufferBytes = 65'536};
     const Machine multicore{
-        .name = "multicore", .cores = 16, .forkJoin = 5000, .signal = 500, .synchronise = 20};
+        .name = "multicore", .cores = 16, .forkJoin = 5000, .signal = 1500, .synchronise = 1000};
     Machine software = multicore;
     software.name = "software-tls";
     software.speculates = true;

@@ -153,7 +153,8 @@ private:
       if (early <= 0) continue;
       // An iteration that trails its predecessor is not squashed again for how sources are rounded.
       if (start > recent_[index].start() &&
-          early * kSourceGrains <= workload_.lengths[index - flow->distance] * pace_) {
+          early * kSourceGrains <=
+              workload_.lengths[index - flow->distance] * flow->distance * pace_) {
         start += early;
         continue;
       }

@@ -183,7 +183,7 @@ private:
     const auto index = static_cast<std::uint32_t>(result_.sample.iterations.size());
     // The call before may lie outside the window.
     if (irrevocableAt_[instruction] != kUnreported)
-      flows_.push_back({index, irrevocableAt_[instruction], kMaxCores + 1, 0, offset});
+      addFlow({index, irrevocableAt_[instruction], kMaxCores + 1, 0, offset});
     std::uint64_t seen = 0;
     writes_.forEach(access, false, [&](const LastWrites::Write& last) {
       const std::uint64_t time = last.time;
@@ -192,12 +192,13 @@ private:
       const std::uint32_t dependence = dependenceOf(last.instruction, instruction);
       if (dependence == kUnreported) return;
       const auto after = std::ranges::upper_bound(starts_, time);
-      flows_.push_back({index, dependence, static_cast<std::uint32_t>(starts_.end() - after),
-                        time - after[-1], offset});
+      addFlow({index, dependence, static_cast<std::uint32_t>(starts_.end() - after),
+               time - after[-1], offset});
     });
-    if (flows_.size() < 2 * flowsKept_ + 4096) return;
-    keepCriticalFlows(flows_);
-    flowsKept_ = flows_.size();
+  }
+
+  void addFlow(const Flow& flow) {
+    flows_.try_emplace(flow.dependence, flow).first->second.add(flow);
   }
 
   /// Reports may know the variable by another name than the instruction does.
@@ -244,10 +245,8 @@ private:
       seen.back().second.include(stretch);
     }
     sample.iterations.push_back({.length = summary.length, .opensInvocation = opens});
-    keepCriticalFlows(flows_);
-    sample.flows.insert(sample.flows.end(), flows_.begin(), flows_.end());
+    for (const auto& [dependence, flows] : flows_) flows.appendTo(sample.flows);
     flows_.clear();
-    flowsKept_ = 0;
     bytesWritten_ += static_cast<double>(written.bytes());
     instructionsSampled_ += length;
   }
@@ -303,9 +302,8 @@ private:
   std::uint64_t inRun_ = 0;
   std::uint64_t number_ = 0;
   std::uint64_t now_ = 1;
-  std::vector<std::uint64_t> starts_; ///< Of the invocation's replayed iterations.
-  std::vector<Flow> flows_;
-  std::size_t flowsKept_ = 0;
+  std::vector<std::uint64_t> starts_;            ///< Of the invocation's replayed iterations.
+  std::map<std::uint32_t, CriticalFlows> flows_; ///< By dependence.
   double bytesWritten_ = 0;
   double instructionsSampled_ = 0;
   Replay result_;

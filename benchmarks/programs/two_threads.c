@@ -186,6 +186,18 @@ static void chain(void) {
 }
 static void chainOnTwo(void) { cipherOnTwoWith(8); }
 
+// No work, so its time is that of passing the turn and one value from core to core.
+static void handOff(void) {
+  for (int block = 0; block < kBlocks; block++) drawSeed();
+}
+static void handOffOnTwo(void) {
+  IN_TURN for (int block = 0; block < kBlocks; block++) {
+    waitFor(block);
+    drawSeed();
+    signalAfter(block);
+  }
+}
+
 static double secondsFor(void (*form)(void), uint64_t *digest) {
   struct timespec start, end;
   memset(&result, 0, sizeof result);
@@ -204,7 +216,8 @@ int main(int argc, char **argv) {
     const char *name;
     void (*sequential)(void), (*onTwo)(void);
   } loops[] = {LOOP(mandelbrot), LOOP(triangle), LOOP(channels), LOOP(relaxation),
-               LOOP(checksum),   LOOP(walks),    LOOP(cipher),   LOOP(chain)};
+               LOOP(checksum),   LOOP(walks),    LOOP(cipher),   LOOP(chain),
+               LOOP(handOff)};
   for (unsigned i = 0; i < sizeof text; i++) text[i / kBlockBytes][i % kBlockBytes] = i * i >> 7;
   for (int i = 0; i < 3 * kBodies; i++) position[i / 3][i % 3] = sin(i);
 

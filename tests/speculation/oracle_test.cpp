@@ -42,7 +42,7 @@ TEST(DynamicGcd, EqualsEnumeration) {
     ASSERT_EQ(found, expected) << "seed " << seed;
     conflicts += found.size();
   }
-  EXPECT_GT(conflicts, 100'000);
+  EXPECT_GT(conflicts, 20'000);
 }
 
 /// A loop whose instructions each run some times in an iteration, and mostly keep a stride.

@@ -55,7 +55,7 @@ class DefaultRunTest(SpeculationTest):
         self.assertEqual({name: flow_through(loop, name)["rhythm"] for name in names}, names)
         distances = flow_through(loop, "mixed")["distances"]
         self.assertEqual([round(share, 2) for share in distances], [0.75, *[0] * 6, 0.25])
-        self.assertGreaterEqual(loop["windows"], 16)
+        self.assertGreaterEqual(loop["windows"], 32)
 
         overlapping = self.simulate("overlapping", "--windows")
         self.assertEqual(overlapping["windows"], 0)

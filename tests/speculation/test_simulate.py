@@ -167,7 +167,7 @@ class SimulateTest(SpeculationTest):
         (loop,) = json.loads(self.tool("simulate", "--format", "json").stdout)["loops"]
         self.assertIsNone(loop["compile_time"])
 
-        (trace,) = (self.folder / ".dp-hybrid/traces").iterdir()
+        (trace,) = (self.folder / ".dp-hybrid/traces").glob("*.trace")
         trace.write_bytes(trace.read_bytes()[:-9])
         self.assertIn("damaged", self.tool("simulate", place, status=2).stderr)
 
