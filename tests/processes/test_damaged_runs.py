@@ -83,7 +83,9 @@ class DamagedRuns(ProcessTest):
         self.compile("main.c")
         self.run_program()
         [whole] = self.folder.glob(".dp-hybrid/runs/*.run")
-        self.tree = msgpack.unpackb(zstandard.decompress(whole.read_bytes()))
+        self.tree = msgpack.unpackb(
+            zstandard.decompress(whole.read_bytes()), unicode_errors="surrogateescape"
+        )
         self.mutant = whole.with_name("9-mutant.run")
 
     def refusal(self, plain: bytes) -> str:
