@@ -13,7 +13,7 @@ typedef unsigned char byte;
 void put(byte *to, int n, int x) { for (int i = 0; i < n; i++) to[i] = x + i * i; }
 void add(byte *to, byte *from, int n) { for (int i = 0; i < n; i++) to[i] += from[i] * 3; }
 int sum(byte *from, int n) { int x = 0; while (n--) x += *from++ * 3; return x & 255; }
-void swap_in(byte *to, byte *from) { byte own[64]; add(memset(own, 0, 64), from, 64); add(to, own, 64); }
+void swap_in(byte *to, byte *x) { byte t[64]; add(memset(t, 0, 64), x, 64); add(to, t, 64); }
 """
 
 
