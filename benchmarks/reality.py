@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 from collections import defaultdict
+from operator import itemgetter
 from pathlib import Path
 
 from workloads import PROGRAMS
@@ -41,7 +42,7 @@ def predictions(tool: str, folder: Path) -> dict[str, tuple[str, float]]:
     simulated = output_of([tool, "simulate", "--windows", *machine, "--format", "json"], folder)
     lines = SOURCE.read_text().splitlines()
     found = {}
-    for loop in sorted(json.loads(simulated)["loops"], key=lambda loop: loop["line"]):
+    for loop in sorted(json.loads(simulated)["loops"], key=itemgetter("line")):
         if mark := re.search(r"// (doall|doacross) (\w+)$", lines[loop["line"] - 1]):
             found[mark[2]] = mark[1], loop["speed_ups"][0][mark[1]]
     return found

@@ -90,7 +90,7 @@ def study(subject: Subject, tool: str, folder: Path) -> list[Json]:
 
 
 def gains(loop: Json) -> tuple[float, float, float, float]:
-    """HELIX on each graph, speculation at its best (0 where DOALL applies), and the dataflow limit."""
+    """HELIX on each graph, the best speculation (0 where DOALL applies), and the limit."""
     at = next(row for row in loop["speed_ups"] if row["cores"] == CORES)
     speculation = max(at[model] or 0 for model in ("tls", "hybrid"))
     return at["helix_compile_time"], at["helix_oracle"], speculation, at["limit"]
