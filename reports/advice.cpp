@@ -12,6 +12,17 @@
 namespace dp {
 namespace {
 
+/// In the order of Remedy.
+constexpr auto kRemedies = std::to_array<std::string_view>({
+    "give each iteration or thread its own copy of this scratch space.",
+    "keep a partial result for each thread, and combine them after the loop.",
+    "use `rand_r` or the like, with a seed for each task.",
+    "collect each iteration's output in a buffer, and write the buffers in order.",
+    "read the input in order, ahead of the work, and hand out pieces of it.",
+    "cut the work into independent pieces, each with its own copy of this state.",
+    "count the iterations beforehand, or set a flag where the loop would end early.",
+});
+
 std::string loopTitle(const LoopFinding& loop, OpportunityKind kind) {
   std::string_view order = "Run the loop in `{}` in parallel";
   if (kind == OpportunityKind::Speculation)
@@ -83,7 +94,7 @@ Advice adviceFor(const Findings& findings, const Opportunity& opportunity) {
 
 const Opportunity* opportunityIn(const Findings& findings, const LoopFinding& loop) {
   for (const Opportunity& opportunity : findings.ranking.opportunities)
-    if (concernsLoop(opportunity) && &findings.loops[opportunity.subject] == &loop)
+    if (opportunity.kind == OpportunityKind::Loop && &findings.loops[opportunity.subject] == &loop)
       return &opportunity;
   return nullptr;
 }
@@ -106,17 +117,21 @@ std::string groupLabel(const BlockerGroup& group) {
   return fmt::format("the `{}` ({})", group.name, counted(group.variables.size(), "variable"));
 }
 
-std::string groupRemedy(const BlockerGroup& group) {
-  return std::array{
-      "It is scratch space: give each iteration or thread a copy.",
-      "It is mostly accumulated: keep a partial result for each thread, and combine them after the "
-      "loop.",
-      "It is a random generator's state: use `rand_r` or the like, with a seed for each task.",
-      "Collect each iteration's output in a buffer, and write the buffers in order.",
-      "Read the input in order, ahead of the work, and hand out pieces of it.",
-      "Cut the work into independent pieces, each with its own copy of this state.",
-      "Count the iterations beforehand, or set a flag where the loop would end early."}
-      .at(static_cast<std::size_t>(group.remedy));
+std::vector<RemedyWords> remediesFor(const NearMiss& miss) {
+  std::vector<RemedyWords> remedies;
+  for (const BlockerGroup& first : miss.groups) {
+    const std::string_view advice = kRemedies.at(static_cast<std::size_t>(first.remedy));
+    if (std::ranges::count(remedies, advice, &RemedyWords::advice) > 0) continue;
+    std::vector<std::string> labels;
+    std::vector<std::string> variables;
+    for (const BlockerGroup& group : miss.groups) {
+      if (group.remedy != first.remedy) continue;
+      labels.push_back(groupLabel(group));
+      std::ranges::copy(group.variables, std::back_inserter(variables));
+    }
+    remedies.push_back({capitalised(listed(labels)), advice, std::move(variables)});
+  }
+  return remedies;
 }
 
 } // namespace dp

@@ -29,7 +29,7 @@ std::string gainOf(const Findings& findings, const Opportunity& opportunity);
 
 Advice adviceFor(const Findings& findings, const Opportunity& opportunity);
 
-/// The opportunity in running `loop` itself in parallel, if the ranking has one.
+/// The opportunity in running `loop` as a plain parallel loop, if the ranking has one.
 const Opportunity* opportunityIn(const Findings& findings, const LoopFinding& loop);
 
 const NearMiss* nearMissOf(const Findings& findings, const LoopFinding& loop);
@@ -39,6 +39,13 @@ const Region* bodyOf(const Findings& findings, const LoopFinding& loop);
 /// "the `EState` (40 variables)".
 std::string groupLabel(const BlockerGroup& group);
 
-std::string groupRemedy(const BlockerGroup& group);
+/// One remedy, for all the groups of a near miss that need it.
+struct RemedyWords {
+  std::string label;
+  std::string_view advice;
+  std::vector<std::string> variables;
+};
+
+std::vector<RemedyWords> remediesFor(const NearMiss& miss);
 
 } // namespace dp

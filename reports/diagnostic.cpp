@@ -58,7 +58,7 @@ public:
 
   /// Its pipeline, and its tasks. Tasks that would not pay are left out unless `always`.
   void addRegion(const Region& region, bool always) {
-    if (region.pipeline)
+    if (pipelinePays(region))
       addPlan(region, "pipeline", describePipeline(region, *region.pipeline),
               region.pipeline->speedUp);
     if (region.trivial && !always) return;

@@ -103,7 +103,7 @@ std::string whyUnproved(const LoopFinding& loop) {
        subject.empty() ? "it does more than plain reads and writes" : "it calls " + subject,
        "it, or a loop in it, is not counted or has another way out"});
   const bool elsewhere = proof.where.line != 0 && proof.where != loop.where;
-  return fmt::format("It is not proved, because {}{}.",
+  return fmt::format("No proof covers it, because {}{}.",
                      reasons.at(static_cast<std::size_t>(proof.hindrance)),
                      elsewhere ? " (" + place(proof.where) + ")" : "");
 }
@@ -111,8 +111,8 @@ std::string whyUnproved(const LoopFinding& loop) {
 std::vector<std::string> remediesOf(const Findings& findings, const LoopFinding& loop) {
   std::vector<std::string> remedies;
   if (const NearMiss* miss = nearMissOf(findings, loop))
-    for (const BlockerGroup& group : miss->groups)
-      remedies.push_back(capitalised(fmt::format("{}: {}", groupLabel(group), groupRemedy(group))));
+    for (const RemedyWords& remedy : remediesFor(*miss))
+      remedies.push_back(fmt::format("{}: {}", remedy.label, remedy.advice));
   return remedies;
 }
 

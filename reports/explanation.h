@@ -13,11 +13,11 @@ struct Explanation {
   std::string_view evidence; ///< "proved", "observed" or "unknown".
   std::string_view headline; ///< Completes "This loop ...".
   std::string reason;
-  std::string gain;                 ///< Empty unless the loop is in the ranking.
+  std::string gain;                 ///< Empty unless the ranking has it as a parallel loop.
   std::vector<std::string> caveats; ///< How far the verdict can be trusted.
   std::string whyUnproved;          ///< Empty if that is not known.
   std::vector<std::string> speculation;
-  std::vector<std::string> remedies; ///< For a near miss, one for each group of blockers.
+  std::vector<std::string> remedies; ///< For a near miss.
   std::vector<Blocker> blockers;
   std::optional<Suggestion> suggestion;
 };

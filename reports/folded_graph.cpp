@@ -8,8 +8,9 @@
 namespace dp {
 namespace {
 
-constexpr std::size_t kMostUnfolded = 16;
+constexpr std::size_t kMostUnfolded = 8;
 constexpr std::size_t kKeptWhenFolded = 10;
+constexpr double kLeastKeptShare = 0.005;
 constexpr std::size_t kMostCarried = 8;
 /// A kept unit may have a fold beside it, and there may be one above and below.
 constexpr std::size_t kMostNodes = std::max(kMostUnfolded, (3 * kKeptWhenFolded) + 2);
@@ -21,7 +22,8 @@ std::vector<bool> unitsToKeep(const Region& region) {
   std::ranges::stable_sort(order, std::greater(),
                            [&](std::size_t unit) { return region.units[unit].share; });
   order.resize(std::min(order.size(), kKeptWhenFolded));
-  for (const std::size_t unit : order) kept[unit] = true;
+  for (const std::size_t unit : order)
+    if (region.units[unit].share >= kLeastKeptShare) kept[unit] = true;
   return kept;
 }
 

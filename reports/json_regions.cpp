@@ -10,6 +10,7 @@ Json unitJson(const Unit& unit) {
   return {{"kind", nameOf(unit.kind)},
           {"lines", unit.lines},
           {"callee", textOrNull(unit.callee)},
+          {"title", unitTitle(unit)},
           {"share", unit.share},
           {"heavy", unit.heavy},
           {"critical", unit.critical},
@@ -82,9 +83,14 @@ Json opportunityJson(const Findings& findings, const Opportunity& opportunity) {
 }
 
 Json groupJson(const BlockerGroup& group) {
-  return {{"name", group.name},           {"is_struct", group.isStruct},
-          {"variables", group.variables}, {"remedy", nameOf(group.remedy)},
-          {"label", groupLabel(group)},   {"advice", groupRemedy(group)}};
+  return {{"name", group.name},
+          {"is_struct", group.isStruct},
+          {"variables", group.variables},
+          {"remedy", nameOf(group.remedy)}};
+}
+
+Json remedyJson(const RemedyWords& remedy) {
+  return {{"label", remedy.label}, {"advice", remedy.advice}, {"variables", remedy.variables}};
 }
 
 } // namespace
@@ -156,7 +162,8 @@ Json nearMissesJson(const Findings& findings) {
             {"loop", miss.loop},
             {"coverage", loop.coverage},
             {"effort", nameOf(miss.effort)},
-            {"groups", arrayOf(miss.groups, groupJson)}};
+            {"groups", arrayOf(miss.groups, groupJson)},
+            {"remedies", arrayOf(remediesFor(miss), remedyJson)}};
   });
 }
 

@@ -4,6 +4,7 @@
 #include "reports/graph_layout.h"
 #include "reports/json_regions.h"
 #include "reports/json_report.h"
+#include "reports/region_words.h"
 
 #include <algorithm>
 #include <set>
@@ -14,7 +15,8 @@ namespace {
 /// Of each variable in each loop.
 constexpr std::size_t kMostDependences = 8;
 constexpr std::size_t kMostRegions = 60;
-/// A region with nothing to gain is shown only to say why, so it must be heavy.
+/// A region with nothing to gain is shown only to say why, so it must have several
+/// heavy units, and this share of the work.
 constexpr double kLeastPlainCoverage = 0.05;
 /// Sources past this size in all are cut down to the lines around the findings.
 constexpr std::size_t kMostSourceBytes = 4 << 20;
@@ -30,10 +32,11 @@ std::vector<std::size_t> regionsToShow(const Findings& findings) {
   for (const Opportunity& opportunity : findings.ranking.opportunities)
     if (!concernsLoop(opportunity)) add(opportunity.subject);
   for (std::size_t index = 0; index < findings.regions.size(); ++index)
-    if (!findings.regions[index].trivial || findings.regions[index].pipeline) add(index);
+    if (!findings.regions[index].trivial || pipelinePays(findings.regions[index])) add(index);
   for (std::size_t index = 0; index < findings.regions.size(); ++index)
     if (const Region& region = findings.regions[index];
-        region.coverage >= kLeastPlainCoverage && region.units.size() > 1 && !region.stages.empty())
+        region.coverage >= kLeastPlainCoverage &&
+        std::ranges::count(region.units, true, &Unit::heavy) > 1)
       add(index);
   return shown;
 }

@@ -1,5 +1,6 @@
 #include "reports/region_words.h"
 
+#include "model/opportunities.h"
 #include "reports/phrases.h"
 
 #include <fmt/format.h>
@@ -13,10 +14,31 @@ namespace {
 constexpr std::size_t kMostTasksNamed = 8;
 constexpr std::size_t kMostLineRanges = 4;
 
+/// A unit with less than this part of the mean unit's work is not worth a task.
+constexpr double kLeastOfMean = 0.1;
+
+/// `ns::Grid<double>::blur` gives `blur`. An operator keeps its spelling.
+std::string briefName(std::string_view function) {
+  if (const std::size_t at = function.rfind("operator");
+      at != std::string_view::npos && (at == 0 || function[at - 1] == ':'))
+    return std::string(function.substr(at));
+  std::string name;
+  int depth = 0;
+  for (const char byte : function) {
+    if (byte == '<') ++depth;
+    if (depth == 0) name += byte;
+    if (byte == '>') --depth;
+    if (name.ends_with("::")) name.clear();
+  }
+  return name.empty() ? std::string(function) : name;
+}
+
 std::vector<std::string> heavyTasks(const Region& region, const std::vector<std::size_t>& stage) {
   std::vector<std::string> names;
   for (const std::size_t index : stage)
-    if (region.units[index].heavy) names.push_back(unitName(region.units[index]));
+    if (const Unit& unit = region.units[index];
+        unit.heavy && unit.share * static_cast<double>(region.units.size()) >= kLeastOfMean)
+      names.push_back(unitName(unit));
   return names;
 }
 
@@ -28,10 +50,7 @@ std::string whyTasks(const Region& region) {
     return fmt::format("Its recursive calls are independent. The recursion does {} the work of its "
                        "longest chain.",
                        times(region.recursion->work / std::max(region.recursion->span, 1.0)));
-  std::size_t widest = 0;
-  for (const auto& stage : region.stages)
-    widest = std::max(widest, heavyTasks(region, stage).size());
-  return fmt::format("{} of its parts do real work and need nothing from each other.", widest);
+  return "Some of its parts do real work and need nothing from each other.";
 }
 
 std::string renamingStep(const Region& region, const Renaming& renaming) {
@@ -61,35 +80,38 @@ std::vector<std::string> taskSteps(const Region& region) {
   if (!region.privates.empty())
     steps.push_back(fmt::format("Give each task its own {}.", codeList(region.privates)));
   if (!isInStageOrder(region))
-    steps.push_back(fmt::format("Put the statements in the order of their {}.",
+    steps.push_back(fmt::format("Put the statements in the order of the CU graph's {}.",
                                 counted(region.stages.size(), "stage")));
   for (std::size_t stage = 0; stage < region.stages.size(); ++stage) {
     const std::vector<std::string> tasks = heavyTasks(region, region.stages[stage]);
     if (tasks.size() < 2) continue;
     steps.push_back(
-        fmt::format("{} {} side by side, each under `#pragma omp task`. Then wait for them with "
-                    "`#pragma omp taskwait`.",
-                    stage == 0 ? "Run" : fmt::format("Once stage {} is done, run", stage),
-                    listed(tasks, kMostTasksNamed)));
+        fmt::format("Run {} side by side (stage {}).", listed(tasks, kMostTasksNamed), stage + 1));
   }
+  steps.emplace_back("Put `#pragma omp task` before each, with the locals that it writes `shared`, "
+                     "and `#pragma omp taskwait` after its stage.");
   if (region.recursion)
     steps.push_back(fmt::format("From depth {} down, make plain calls: more tasks would cost more "
                                 "than they gain.",
                                 region.recursion->cutOffDepth));
-  steps.push_back(
-      fmt::format("Make the outermost call of `{}` inside `#pragma omp parallel` and "
-                  "`#pragma omp single`, and declare the locals that tasks write `shared`.",
-                  region.function));
+  steps.push_back(fmt::format("Put {} under `#pragma omp parallel` and `#pragma omp single`.",
+                              region.recursion ? "the outermost call" : "the whole region"));
   return steps;
 }
 
 } // namespace
 
+std::string unitTitle(const Unit& unit) {
+  if (unit.kind == UnitKind::Control) return "loop control";
+  if (unit.callee.empty() || unit.kind == UnitKind::Loop) return std::string(nameOf(unit.kind));
+  return (unit.kind == UnitKind::Branch ? "if … " : "") + briefName(unit.callee) + "()";
+}
+
 std::string unitName(const Unit& unit) {
   const std::string lines = lineList(unit.lines, kMostLineRanges);
   if (unit.kind == UnitKind::Loop) return "the loop at " + lines;
   if (unit.kind == UnitKind::Call && !unit.callee.empty())
-    return fmt::format("`{}` at {}", unit.callee, lines);
+    return fmt::format("`{}` at {}", briefName(unit.callee), lines);
   return lines;
 }
 
@@ -102,7 +124,14 @@ RegionWords describeTasks(const Region& region) {
           region.trivial ? std::vector<std::string>() : taskSteps(region)};
 }
 
+bool pipelinePays(const Region& region) {
+  return region.pipeline && region.pipeline->speedUp >= kLeastSpeedUp;
+}
+
 RegionWords describePipeline(const Region& region, const Pipeline& pipeline) {
+  if (!pipelinePays(region))
+    return {fmt::format("No pipeline would pay in `{}`", region.function),
+            "Its body falls into stages, but they have too little work to overlap."};
   RegionWords words{fmt::format("Run the loop in `{}` as a pipeline", region.function),
                     fmt::format("Its body falls into {}, and none needs a result of a later one.",
                                 counted(pipeline.stages.size(), "stage"))};

@@ -18,6 +18,8 @@ constexpr std::size_t kMostEntries = 7; ///< Of two rows each.
 constexpr std::size_t kMostOpportunities = 4;
 constexpr std::size_t kMostCandidates = 1;
 constexpr std::size_t kBlockedKept = 2; ///< Shown however many loops are parallel.
+static_assert(kMostOpportunities + kMostCandidates + kBlockedKept <= kMostEntries);
+constexpr double kNotableCoverage = 0.001;
 constexpr std::size_t kWidth = 100;
 constexpr std::string_view kIndent = "          ";
 
@@ -75,9 +77,13 @@ public:
     std::ranges::stable_sort(blocked, std::greater{}, [&](const LoopFinding* loop) {
       return std::pair(nearMissOf(findings_, *loop) != nullptr, loop->coverage);
     });
+    // Many parallel loops that do next to no work must not crowd out the loops that do it.
+    const auto notable = static_cast<std::size_t>(std::ranges::count_if(
+        parallel, [](const LoopFinding* loop) { return loop->coverage >= kNotableCoverage; }));
+    const std::size_t spare = room_ - std::min(candidates.size(), kMostCandidates);
+    const std::size_t wanted = std::min(std::max<std::size_t>(notable, 1), spare - kBlockedKept);
     addLoops("Parallel loops, with their share of the work", parallel,
-             room_ - std::min(candidates.size(), kMostCandidates) -
-                 std::min(blocked.size(), kBlockedKept));
+             std::max(wanted, spare - std::min(blocked.size(), spare)));
     addLoops("Speculation candidates, with their share of the work", candidates, kMostCandidates);
     addLoops("Blocked loops, with their share of the work", blocked, room_);
     addFooter();

@@ -8,13 +8,6 @@ const stageMargin = 74;
 const graphPadding = 12;
 
 /**
- * @param {Unit} unit
- */
-export function unitTitle({ kind, callee }) {
-  return kind === "call" && callee ? `${callee}()` : kind === "control" ? "loop control" : kind;
-}
-
-/**
  * @param {Tasks} tasks
  * @param {Picture["nodes"][number]} node
  * @param {() => void} select
@@ -26,7 +19,10 @@ function drawNode(tasks, node, select) {
   const repeats = tasks.edges.some(
     ({ from, to, carried }) => carried && node.units.includes(from) && node.units.includes(to),
   );
-  const name = units.length === 1 ? unitTitle(units[0]) : `${units.length} units …`;
+  const name =
+    units.length === 1 || units.every(({ kind }) => kind === "control")
+      ? units[0].title
+      : `${units.length} units …`;
   const lines = lineRanges(units.flatMap((unit) => unit.lines));
   const { width, height } = unitBox;
   const group = svg(
@@ -47,7 +43,11 @@ function drawNode(tasks, node, select) {
       height: 3,
     }),
     svg("text", { class: "name", x: 7, y: 16 }, clipped((repeats ? "↻ " : "") + name, 19)),
-    svg("text", { x: 7, y: 32 }, clipped(lines, 17)),
+    svg(
+      "text",
+      { x: 7, y: 32 },
+      clipped(lines.length > 13 ? lines.replace("lines ", "") : lines, 13),
+    ),
     svg("text", { x: width - 7, y: 32, "text-anchor": "end" }, percent(share)),
   );
   group.classList.toggle(
@@ -130,6 +130,6 @@ export function drawGraph(tasks, picture, select) {
     ...picture.nodes.map((node, index) => drawNode(tasks, node, () => select(index))),
   );
   // It shrinks to fit only while its text stays legible, and then scrolls.
-  drawing.style.minWidth = `${width * 0.75}px`;
+  drawing.style.minWidth = `${width * 0.7}px`;
   return drawing;
 }

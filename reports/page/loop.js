@@ -125,7 +125,7 @@ function verdictCard(loop) {
 function otherWays(loop) {
   const miss = nearMissOf(loop);
   const body = bodyOf(loop);
-  const plan = body && (body.pipeline ?? body.tasks);
+  const plan = body && (body.pipeline?.steps.length ? body.pipeline : body.tasks);
   /** @type {(text: string, href: string, name: string) => Node} */
   const way = (text, href, name) => el("p", {}, prose(`${text} `), el("a", { href }, name));
   const ways = [

@@ -7,7 +7,7 @@ import { verdictBadge } from "./widgets.js";
 
 /** @typedef {{index: number, share: number, parent?: Frame}} Frame The share is of the program. */
 
-const mostRows = 14;
+const mostRows = 18;
 const narrowest = 0.004;
 
 /**
@@ -20,8 +20,8 @@ function pathTo(frame) {
 }
 
 /**
- * A node's work is known over all its callers, so each gets its part in proportion. Branches and
- * recursion get no bar.
+ * A node's work is known over all its callers, so each gets its part in proportion. Branches,
+ * recursion and functions that are all but one loop get no bar.
  * @param {Frame} parent
  */
 function framesInside(parent) {
@@ -35,7 +35,14 @@ function framesInside(parent) {
     for (const { node, instructions } of inside) {
       const inner = report.nest[node];
       const part = (share * instructions) / Math.max(outer.instructions, sum, 1);
-      if (inner.loop === null && inner.function && inner.function === outer.function) {
+      const wrapsLoop = inner.inside.some(
+        (link) =>
+          report.nest[link.node].loop !== null && link.instructions > 0.97 * inner.instructions,
+      );
+      if (
+        inner.loop === null &&
+        (wrapsLoop || (inner.function && inner.function === outer.function))
+      ) {
         above.add(node);
         visit(inner, part);
       } else shares.set(node, (shares.get(node) ?? 0) + part);
@@ -53,7 +60,12 @@ function describeFrame({ index }) {
   if (index === 0) return { name: "the whole program", look: "call" };
   if (node.loop === null) return { name: node.function || shortName(node), look: "call", node };
   const loop = report.loops[node.loop];
-  return { name: `↻ ${shortName(node)} ${loop.verdict}`, look: loop.verdict, node, loop };
+  return {
+    name: `↻ ${shortName(node)} ${loop.verdict}, in ${loop.function}`,
+    look: loop.verdict,
+    node,
+    loop,
+  };
 }
 
 /**

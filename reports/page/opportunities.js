@@ -1,7 +1,7 @@
 // The ranking and the near misses, as cards and in full.
-import { pageData, report } from "./data.js";
+import { pageData, report, tripCount } from "./data.js";
 import { el, prose } from "./dom.js";
-import { percent, placeName, times } from "./format.js";
+import { counted, percent, placeName, times } from "./format.js";
 import { address, loopAddress, loopLink, placeLink, regionAddress, sourceLink } from "./links.js";
 import {
   adviceCard,
@@ -36,6 +36,14 @@ function kindOf({ kind, loop }) {
 }
 
 /** @param {Opportunity} opportunity */
+function insteadOf({ alternative_to: better }) {
+  return (
+    better !== null &&
+    el("span", {}, `instead of ${better + 1}, ${placeName(report.ranking.opportunities[better])}`)
+  );
+}
+
+/** @param {Opportunity} opportunity */
 export function opportunityCard(opportunity) {
   return adviceCard(
     kindOf(opportunity),
@@ -47,6 +55,7 @@ export function opportunityCard(opportunity) {
       verdictBadge(kindOf(opportunity)),
       evidenceMark(opportunity),
       effortMark(opportunity),
+      insteadOf(opportunity),
     ),
     el("p", {}, prose(`${opportunity.benefit} ${opportunity.reason}`)),
     stepList(opportunity.steps, opportunity.pragma, opportunity.line),
@@ -58,16 +67,18 @@ export function opportunityCard(opportunity) {
  * @param {NearMiss} miss
  * @param {boolean} withVariables
  */
-export function remedyList({ groups }, withVariables) {
-  const items = groups.map(({ label, advice, variables }) => {
+export function remedyList({ remedies }, withVariables) {
+  const items = remedies.map(({ label, advice, variables }) => {
     const names = variables.slice(0, mostVariablesNamed).map((name) => `\`${name}\``);
     if (variables.length > names.length) names.push(`${variables.length - names.length} more`);
     return el(
       "li",
       {},
-      el("b", {}, prose(label[0].toUpperCase() + label.slice(1))),
+      el("b", {}, prose(label)),
       prose(`: ${advice}`),
-      withVariables && names.length > 1 && el("div", "aside", prose(names.join(", "))),
+      withVariables &&
+        variables.some((name) => !label.includes(name)) &&
+        el("div", "aside", prose(names.join(", "))),
     );
   });
   return el("ul", "steps", ...items);
@@ -81,7 +92,11 @@ export function nearMissCard(miss) {
     [percent(loop.coverage), "of the work"],
     [prose(`Restructure the loop in \`${loop.function}\``), loopLink(loop)],
     el("p", "facts", verdictBadge("near-miss"), evidenceMark(loop), effortMark(miss)),
-    el("p", {}, "It cannot run in parallel as it stands, but only this is in its way:"),
+    el(
+      "p",
+      {},
+      `It has about ${counted(Math.round(tripCount(loop)), "iteration")} each time. Only this keeps it from running in parallel:`,
+    ),
     remedyList(miss, false),
   );
 }
@@ -100,13 +115,7 @@ function rankingTable() {
       "div",
       {},
       prose(each.title),
-      el(
-        "div",
-        "aside",
-        opportunityLink(each),
-        each.alternative_to !== null &&
-          ` instead of ${each.alternative_to + 1}, ${placeName(opportunities[each.alternative_to])}`,
-      ),
+      el("div", "aside", opportunityLink(each), " ", insteadOf(each)),
     ),
     verdictBadge(kindOf(each)),
     shareBar(each.gain, kindOf(each)),

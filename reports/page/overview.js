@@ -18,7 +18,7 @@ import {
 const mostCards = 3;
 const mostRunsListed = 4;
 /** An opportunity that saves less comes after the near misses. */
-const notableGain = 0.05;
+const notableGain = 0.1;
 
 /** @param {Loop} loop */
 function loopCard(loop) {
@@ -38,13 +38,16 @@ function topCards() {
   const best = report.ranking.opportunities.filter((each) => each.alternative_to === null);
   /** @param {Opportunity} each */
   const entryOf = (each) => ({ loop: each.loop, card: () => opportunityCard(each) });
+  const isWorthIt = (/** @type {Loop} */ loop) => Number(loop.suggestion && loop.coverage >= 0.01);
   const heaviest = [...report.loops].sort(
-    (a, b) =>
-      Number(Boolean(b.suggestion)) - Number(Boolean(a.suggestion)) || b.coverage - a.coverage,
+    (a, b) => isWorthIt(b) - isWorthIt(a) || b.coverage - a.coverage,
   );
   const entries = [
     ...best.filter(({ gain }) => gain >= notableGain).map(entryOf),
-    ...report.near_misses.map((miss) => ({ loop: miss.loop, card: () => nearMissCard(miss) })),
+    ...report.near_misses.slice(0, mostCards - 1).map((miss) => {
+      const predicted = report.ranking.opportunities.find(({ loop }) => loop === miss.loop);
+      return predicted ? entryOf(predicted) : { loop: miss.loop, card: () => nearMissCard(miss) };
+    }),
     ...best.filter(({ gain }) => gain < notableGain).map(entryOf),
     ...heaviest
       .slice(0, mostCards)
@@ -98,11 +101,14 @@ function runList() {
 function overviewTitle() {
   const { program, cores, opportunities } = report.ranking;
   const predicted = program.find((point) => point.cores === cores);
-  if (predicted && opportunities.length > 0)
-    return `This program could run ${times(predicted.speed_up)} as fast on ${cores} cores`;
+  if (predicted && opportunities.length > 0) {
+    const gain = `This program could run ${times(predicted.speed_up)} as fast on ${cores} cores`;
+    const blocked = report.loops[report.near_misses[0]?.loop]?.coverage ?? 0;
+    return blocked > 1 - 1 / predicted.speed_up ? `${gain}; more needs restructuring` : gain;
+  }
   if (report.advice) return "No loops to report";
   const parallel = report.loops.filter((loop) => loop.suggestion).length;
-  return `${whole(parallel)} of ${counted(report.loops.length, "loop")} can run in parallel`;
+  return `${whole(parallel)} of ${counted(report.loops.length, "loop")} can run in parallel${parallel > 0 ? ", but none does enough work to gain" : ""}`;
 }
 
 /** @param {URLSearchParams} state */

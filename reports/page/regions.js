@@ -2,7 +2,7 @@
 import { pageData } from "./data.js";
 import { el, inBatches, prose } from "./dom.js";
 import { counted, lineRanges, percent, times } from "./format.js";
-import { drawGraph, unitTitle } from "./graph.js";
+import { drawGraph } from "./graph.js";
 import { regionAddress, remember, sourceLink } from "./links.js";
 import { spanListing } from "./listing.js";
 import { browser, emptyState, stepList, verdictBadge } from "./widgets.js";
@@ -65,7 +65,7 @@ function unitEntry(tasks, index) {
   return el(
     "li",
     {},
-    el("b", {}, unitTitle(unit)),
+    el("b", {}, unit.title),
     `, ${lineRanges(unit.lines)}, ${percent(unit.share)}. `,
     unit.barrier && prose(`It stays in place: ${unit.barrier}. `),
     prose(waits.length > 0 ? `It waits for ${waits.join("; ")}.` : "It waits for nothing here."),
@@ -81,8 +81,10 @@ function regionSource(tasks, chosen) {
   /** @type {Map<number, Node[]>} */
   const remarks = new Map();
   tasks.stages.forEach((stage, index) => {
-    for (const unit of stage.map((task) => tasks.units[task.unit]).filter(({ heavy }) => heavy)) {
-      const text = `stage ${index + 1}: ${unitTitle(unit)}, ${percent(unit.share)}`;
+    for (const unit of stage
+      .map((task) => tasks.units[task.unit])
+      .filter(({ share }) => share >= 0.01)) {
+      const text = `stage ${index + 1}: ${unit.title}, ${percent(unit.share)}`;
       remarks.set(unit.lines[0], [...(remarks.get(unit.lines[0]) ?? []), el("span", {}, text)]);
     }
   });
@@ -121,7 +123,7 @@ function graphAndSource({ tasks, picture }, state) {
     "between iterations. Click a unit for its lines and what it waits for.";
   return el(
     "div",
-    "halves",
+    "halves wide-left",
     el(
       "section",
       {},
@@ -138,7 +140,7 @@ function graphAndSource({ tasks, picture }, state) {
 
 /** @param {Region} region */
 function regionGroup({ tasks, pipeline }) {
-  return !tasks.trivial ? "Tasks" : pipeline ? "Pipelines" : "Would not pay";
+  return !tasks.trivial ? "Tasks" : pipeline?.steps.length ? "Pipelines" : "Would not pay";
 }
 
 /** @param {URLSearchParams} state */
@@ -170,7 +172,9 @@ export function regionsView(state) {
     "div",
     {},
     (!tasks.trivial || !pipeline) && planCard(tasks, "tasks", tasks),
-    pipeline && planCard(pipeline, "pipeline", tasks, pipelineBar(pipeline)),
+    pipeline &&
+      (tasks.trivial || pipeline.steps.length > 0) &&
+      planCard(pipeline, "pipeline", tasks, pipelineBar(pipeline)),
     graphAndSource(chosen, state),
   );
   return el("div", {}, heading, browser(entries, detail));

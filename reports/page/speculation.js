@@ -170,12 +170,12 @@ function speculationDetail(loop, state) {
 /** @param {Loop} loop */
 function speculationGroup({ speculation }) {
   if (speculation.candidate) return "Candidates";
-  return speculation.strategy === "none" ? "Would not pay" : "Other gains";
+  return speculation.strategy === "none" ? "Would not pay" : "Others that gain";
 }
 
 /** @param {URLSearchParams} state */
 export function speculationView(state) {
-  const groups = ["Candidates", "Other gains", "Would not pay"];
+  const groups = ["Candidates", "Others that gain", "Would not pay"];
   const loops = report.loops
     .filter(isModelled)
     .sort(

@@ -116,7 +116,7 @@ interface Opportunity extends Place {
 interface NearMiss {
   loop: number;
   effort: string;
-  groups: { variables: string[]; remedy: string; label: string; advice: string }[];
+  remedies: { variables: string[]; label: string; advice: string }[];
 }
 
 interface NestNode extends Place {
@@ -140,7 +140,7 @@ interface Plan extends Place {
 interface Unit {
   kind: string;
   lines: number[];
-  callee: string | null;
+  title: string;
   share: number;
   heavy: boolean;
   critical: boolean;

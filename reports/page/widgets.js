@@ -136,7 +136,7 @@ export function browser(entries, detail) {
         ariaCurrent: current ? "true" : null,
         title: subject.function,
       },
-      el("span", {}, el("code", {}, subject.function), gain > 1 && el("b", {}, times(gain))),
+      el("span", {}, el("code", {}, subject.function), gain >= 1.05 && el("b", {}, times(gain))),
       el("span", "aside", el("span", {}, shortName(subject)), `${percent(subject.coverage)}`),
     ),
   ]);

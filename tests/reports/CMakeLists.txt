@@ -13,7 +13,8 @@ target_link_libraries(render-sample PRIVATE report-samples)
 foreach(suite IN ITEMS formats page)
   add_test(NAME reports.${suite} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/${suite}.test.js)
   set_tests_properties(reports.${suite} PROPERTIES
-    ENVIRONMENT RENDER_SAMPLE=$<TARGET_FILE:render-sample> TIMEOUT 300)
+    TIMEOUT 300
+    ENVIRONMENT "RENDER_SAMPLE=$<TARGET_FILE:render-sample>;DP_HYBRID=$<TARGET_FILE:dp-hybrid>")
 endforeach()
 
 include(../support/python_test.cmake)

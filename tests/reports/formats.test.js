@@ -1,7 +1,10 @@
 // The formats for tools: JSON, SARIF and DOT.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
 import { renderSample, sampleNames } from "./samples.js";
@@ -21,6 +24,18 @@ for (const name of sampleNames)
   test(`the ${name} report is UTF-8 and follows the schema`, () => {
     assert.ok(validate(reportOf(name)), JSON.stringify(validate.errors));
   });
+
+test("a real program's report follows the schema", (context) => {
+  const cwd = mkdtempSync(join(tmpdir(), "dp-hybrid-schema-"));
+  context.after(() => rmSync(cwd, { recursive: true }));
+  const tool = (...words) => execFileSync(process.env.DP_HYBRID, words, { cwd, stdio: "pipe" });
+  tool("c++", fileURLToPath(new URL("programs/scene.cpp", import.meta.url)), "-o", "scene");
+  tool("run", "--", "./scene");
+  const report = JSON.parse(tool("report", "--format", "json"));
+  assert.ok(validate(report), JSON.stringify(validate.errors));
+  for (const list of ["loops", "task_groups", "pipelines", "near_misses"])
+    assert.notDeepEqual(report[list], [], list);
+});
 
 test("the schema rejects a wrong verdict", () => {
   const report = reportOf("typical");

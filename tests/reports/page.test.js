@@ -178,7 +178,7 @@ pageTest("the nest zooms, and its address restores that", "typical", async (page
   assert.equal((await bars()).length, 7);
   await page.getByRole("button", { name: "sim.c:21 sequential" }).click();
   await page.reload();
-  assert.deepEqual(await bars(), ["↻ sim.c:21 sequential"]);
+  assert.deepEqual(await bars(), ["↻ sim.c:21 sequential, in step"]);
   await sees(page, "23% of the work", ".nest");
   await page.getByRole("button", { name: "frame" }).click();
   assert.equal((await bars()).length, 6);

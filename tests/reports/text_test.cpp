@@ -1,5 +1,7 @@
+#include "reports/advice.h"
 #include "reports/explanation.h"
 #include "reports/phrases.h"
+#include "reports/region_words.h"
 #include "reports/source_lines.h"
 #include "reports/text.h"
 #include "tests/reports/samples.h"
@@ -79,7 +81,7 @@ TEST(Diagnostic, OnlyUnprovedPromisesAreHedged) {
 
 TEST(Diagnostic, SaysWhyALoopIsNotProvedAndWhatItGains) {
   EXPECT_THAT(explained(samples::typical(), 0),
-              AllOf(HasSubstr("not proved, because it calls `force` (src/sim.c:8:9)"),
+              AllOf(HasSubstr("No proof covers it, because it calls `force` (src/sim.c:8:9)"),
                     HasSubstr("15× as fast on 16 cores. That saves 38%")));
 }
 
@@ -96,7 +98,7 @@ TEST(Diagnostic, NamesTheRunThatDisagrees) {
 
 TEST(Diagnostic, GivesANearMissItsRemediesAndItsPipeline) {
   EXPECT_THAT(explained(samples::typical(), 4),
-              AllOf(HasSubstr("The `world` (1 variable): Cut the work"), HasSubstr("`rand_r`"),
+              AllOf(HasSubstr("The `world` (1 variable): cut the work"), HasSubstr("`rand_r`"),
                     HasSubstr("Make line 23 a stage (70% of the loop's work), on as many")));
 }
 
@@ -107,6 +109,25 @@ TEST(Diagnostic, TasksComeAfterTheirRenamingsAndPrivates) {
                         "line 28 still reads it (WAR).\n"
                         "  do: Give each task its own `k`.\n"
                         "  do: Run `step` at line 28 and `step` at line 29 side by side"));
+}
+
+TEST(Advice, GroupsThatShareARemedyShareItsSentence) {
+  const auto remedies = remediesFor({.groups = {{"a", false, {"a"}, Remedy::Privatise},
+                                                {"f", false, {"f"}, Remedy::ReadAhead},
+                                                {"b", false, {"b"}, Remedy::Privatise}}});
+  ASSERT_EQ(remedies.size(), 2);
+  EXPECT_EQ(remedies[0].label, "`a` and `b`");
+}
+
+TEST(Advice, APipelineThatGainsNothingIsNone) {
+  Findings findings = samples::typical();
+  findings.regions[1].pipeline->speedUp = 1;
+  EXPECT_THAT(explained(findings, 4), Not(HasSubstr("pipeline")));
+}
+
+TEST(Advice, CalleesLoseTheirScopesAndTemplateArguments) {
+  EXPECT_EQ(unitTitle({UnitKind::Call, {}, "ns::Grid<std::pair<int, int>>::blur<4>"}), "blur()");
+  EXPECT_EQ(unitName({UnitKind::Call, {3}, "ns::operator<<"}), "`operator<<` at line 3");
 }
 
 TEST(Diagnostic, SaysThatASourceHasChanged) {
@@ -141,6 +162,14 @@ TEST(Summary, LeadsWithTheRankingAndLeavesOutAlternatives) {
   EXPECT_THAT(summary, AllOf(HasSubstr("cores:\n     38%  src/sim.c:7:3 in step: parallel"),
                              HasSubstr("12× by tls"), HasSubstr("blocked by: the `world`"),
                              HasSubstr("spared 12%"), Not(HasSubstr("in frame"))));
+}
+
+TEST(Summary, IdleParallelLoopsLeaveTheRoomToHeavyOnes) {
+  Findings findings = samples::large();
+  for (LoopFinding& loop : findings.loops)
+    if (runsInParallel(loop.verdict)) loop.coverage = 1e-6;
+  EXPECT_THAT(renderSummary(findings, {}),
+              AllOf(HasSubstr("work (1 of 240)"), HasSubstr("(5 of 300)")));
 }
 
 TEST(Summary, NeverShowsAPragmaWithoutItsConditions) {
