@@ -25,7 +25,7 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 std::string listed(std::vector<std::string> items, std::size_t most) {
   if (items.empty()) return "";
   if (items.size() == 1) return items.front();
-  if (items.size() > most) {
+  if (items.size() - 1 > most) {
     const std::size_t rest = items.size() - most;
     items.resize(most);
     items.push_back(fmt::format("{} more", rest));

@@ -16,7 +16,7 @@ std::string times(double factor);
 /// "1 loop", "12,000 loops".
 std::string counted(std::uint64_t count, std::string_view noun);
 
-/// "a, b and c", or "a, b and 38 more" past `most` items.
+/// "a, b and c", or "a, b and 38 more" where several lie past `most` items.
 std::string listed(std::vector<std::string> items, std::size_t most = SIZE_MAX);
 
 std::string capitalised(std::string text);

@@ -60,13 +60,16 @@ std::string renamingStep(const Region& region, const Renaming& renaming) {
       renaming.kind == DependenceKind::War ? "still reads" : "also writes", nameOf(renaming.kind));
 }
 
-/// Whether the statements already stand stage by stage.
+/// Whether the statements already stand stage by stage. A light one without edges can stay put.
 bool isInStageOrder(const Region& region) {
+  std::set<std::size_t> tied;
+  for (const UnitEdge& edge : region.edges) tied.insert({edge.from, edge.to});
   std::uint32_t lastLine = 0;
   for (const auto& stage : region.stages) {
     std::set<std::uint32_t> lines;
     for (const std::size_t unit : stage)
-      lines.insert(region.units[unit].lines.begin(), region.units[unit].lines.end());
+      if (region.units[unit].heavy || tied.contains(unit))
+        lines.insert(region.units[unit].lines.begin(), region.units[unit].lines.end());
     if (lines.empty()) continue;
     if (*lines.begin() < lastLine) return false;
     lastLine = *lines.rbegin();
@@ -103,12 +106,12 @@ std::vector<std::string> taskSteps(const Region& region) {
 
 std::string unitTitle(const Unit& unit) {
   if (unit.kind == UnitKind::Control) return "loop control";
-  if (unit.callee.empty() || unit.kind == UnitKind::Loop) return std::string(nameOf(unit.kind));
-  return (unit.kind == UnitKind::Branch ? "if … " : "") + briefName(unit.callee) + "()";
+  if (unit.kind == UnitKind::Call && !unit.callee.empty()) return briefName(unit.callee) + "()";
+  return std::string(nameOf(unit.kind));
 }
 
 std::string unitName(const Unit& unit) {
-  const std::string lines = lineList(unit.lines, kMostLineRanges);
+  std::string lines = lineList(unit.lines, kMostLineRanges);
   if (unit.kind == UnitKind::Loop) return "the loop at " + lines;
   if (unit.kind == UnitKind::Call && !unit.callee.empty())
     return fmt::format("`{}` at {}", briefName(unit.callee), lines);

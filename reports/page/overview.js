@@ -1,5 +1,5 @@
 import { speedUpChart } from "./charts.js";
-import { report, verdictCounts } from "./data.js";
+import { report, tripCount, verdictCounts } from "./data.js";
 import { el, prose } from "./dom.js";
 import { counted, percent, times, whole } from "./format.js";
 import { address, loopLink } from "./links.js";
@@ -17,8 +17,8 @@ import {
 
 const mostCards = 3;
 const mostRunsListed = 4;
-/** An opportunity that saves less comes after the near misses. */
-const notableGain = 0.1;
+/** A near miss has no predicted gain, so this part of the most that it could save stands in for one. */
+const nearMissWorth = 0.15;
 
 /** @param {Loop} loop */
 function loopCard(loop) {
@@ -35,20 +35,26 @@ function loopCard(loop) {
 
 /** The best advice, filled up with the heaviest loops where there is little. */
 function topCards() {
-  const best = report.ranking.opportunities.filter((each) => each.alternative_to === null);
-  /** @param {Opportunity} each */
-  const entryOf = (each) => ({ loop: each.loop, card: () => opportunityCard(each) });
+  const { opportunities } = report.ranking;
+  const ranked = opportunities
+    .filter((each) => each.alternative_to === null)
+    .map((each) => ({ loop: each.loop, worth: each.gain, card: () => opportunityCard(each) }));
+  const misses = report.near_misses.map((miss) => {
+    const predicted = opportunities.find((each) => each.loop === miss.loop);
+    const loop = report.loops[miss.loop];
+    const worth = loop.coverage * (1 - 1 / Math.max(tripCount(loop), 1)) * nearMissWorth;
+    const card = () =>
+      predicted && predicted.gain >= worth ? opportunityCard(predicted) : nearMissCard(miss);
+    return { loop: miss.loop, worth, card };
+  });
+  /** @type {(a: {worth: number}, b: {worth: number}) => number} */
+  const byWorth = (a, b) => b.worth - a.worth;
   const isWorthIt = (/** @type {Loop} */ loop) => Number(loop.suggestion && loop.coverage >= 0.01);
   const heaviest = [...report.loops].sort(
     (a, b) => isWorthIt(b) - isWorthIt(a) || b.coverage - a.coverage,
   );
   const entries = [
-    ...best.filter(({ gain }) => gain >= notableGain).map(entryOf),
-    ...report.near_misses.slice(0, mostCards - 1).map((miss) => {
-      const predicted = report.ranking.opportunities.find(({ loop }) => loop === miss.loop);
-      return predicted ? entryOf(predicted) : { loop: miss.loop, card: () => nearMissCard(miss) };
-    }),
-    ...best.filter(({ gain }) => gain < notableGain).map(entryOf),
+    ...[...ranked, ...misses.sort(byWorth).slice(0, mostCards - 1)].sort(byWorth),
     ...heaviest
       .slice(0, mostCards)
       .map((loop) => ({ loop: loop.rank - 1, card: () => loopCard(loop) })),

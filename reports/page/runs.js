@@ -69,7 +69,6 @@ function threadSharing() {
 
 export function runsView() {
   const { all, saved } = report.accesses;
-  const proved = report.loops.filter((loop) => loop.evidence === "proved").length;
   return el(
     "div",
     {},
@@ -80,7 +79,7 @@ export function runsView() {
       el(
         "p",
         {},
-        `They accessed memory ${counted(all, "time")}. The proofs of ${counted(proved, "loop")} `,
+        `The program accessed memory ${counted(all, "time")}. Proofs `,
         `spared ${percent(saved / all)} of that from profiling.`,
       ),
     el("h2", {}, "Verdicts across inputs"),

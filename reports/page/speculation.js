@@ -163,7 +163,13 @@ function speculationDetail(loop, state) {
     ...conflictTable(loop),
     ...graphComparison(speculation),
     !speculation.graphs &&
-      el("p", "aside", prose(`To compare these with what a compiler must assume: \`${trace}\``)),
+      el(
+        "p",
+        "aside",
+        prose(
+          `To compare these with what a compiler must assume, use \`dp-hybrid build\`, then \`${trace}\``,
+        ),
+      ),
   );
 }
 

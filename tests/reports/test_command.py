@@ -53,7 +53,9 @@ class ReportCommand(ToolTest):
 
     def test_a_region_is_chosen_by_a_line_or_its_function(self):
         self.build(PROGRAM)
-        self.assertRegex(self.tool("report", "prog.c:8").stdout, r"stage 1: `fill` .* and `fill`")
+        advice = self.tool("report", "prog.c:8").stdout
+        self.assertIn("Run `fill` at line 7 and `fill` at line 8 side by side", advice)
+        self.assertNotIn("Put the statements in the order", advice)
         for name in ["prog.c:8", "main"]:
             graph = self.tool("report", "--format", "dot", name).stdout
             self.assertEqual(self.call("dot", "-Tplain", stdin=graph).stdout.count("call fill"), 2)
