@@ -10,6 +10,7 @@
 #include "parallel-analysis/plane_pool.h"
 #include "parallel-analysis/stamp.h"
 
+#include <bit>
 #include <ranges>
 #include <utility>
 #include <vector>
@@ -46,7 +47,8 @@ public:
     }
     if (free_ == 0) addNodes();
     Node& node = nodeOf(free_);
-    __builtin_prefetch(&nodeOf(node.rest), 1);
+    // The list may end here, and then there is no node to refer to.
+    __builtin_prefetch(std::bit_cast<const void*>(node.rest), 1);
     node = {read, std::exchange(stack, std::exchange(free_, node.rest))};
   }
 
