@@ -5,13 +5,14 @@ namespace {
 
 using Json = nlohmann::json;
 
-class NestingLimit : public nlohmann::detail::json_sax_acceptor<Json> {
+class ShapeCheck : public nlohmann::detail::json_sax_acceptor<Json> {
 public:
   // NOLINTBEGIN(readability-identifier-naming): the library chooses these names.
   bool start_object(std::size_t /*size*/) { return ++depth_ <= kMaxDepth; }
   bool start_array(std::size_t /*size*/) { return ++depth_ <= kMaxDepth; }
   bool end_object() { return depth_-- > 0; }
   bool end_array() { return depth_-- > 0; }
+  static bool number_float(double /*value*/, const std::string& /*text*/) { return false; }
   // NOLINTEND(readability-identifier-naming)
 
 private:
@@ -23,8 +24,8 @@ private:
 } // namespace
 
 Json parseMessagePack(std::string_view bytes) {
-  NestingLimit limit;
-  if (!Json::sax_parse(bytes, &limit, Json::input_format_t::msgpack))
+  ShapeCheck check;
+  if (!Json::sax_parse(bytes, &check, Json::input_format_t::msgpack))
     throw Error("it is not a run that dp-hybrid stored");
   return Json::from_msgpack(bytes);
 }

@@ -21,7 +21,8 @@ constexpr Role lastValue(Role /*any*/) { return Role::LastPrivate; }
 nlohmann::json storedForm(const Run& run);
 Run runFromStoredForm(const nlohmann::json& stored);
 
-/// Parses MessagePack, unless it nests so deeply that parsing would exhaust the stack.
+/// Parses MessagePack, unless it nests so deeply that parsing would exhaust the stack, or has a
+/// floating-point number: a run holds none, and reading one as an integer may be undefined.
 nlohmann::json parseMessagePack(std::string_view bytes);
 
 } // namespace dp
