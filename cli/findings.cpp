@@ -48,7 +48,8 @@ public:
     if (isNew) {
       const fs::path path = location.file;
       name->second = isWithin(path, here_) ? path.lexically_relative(here_) : path;
-      std::optional<std::string> text = fs::is_regular_file(path) ? readFile(path) : std::nullopt;
+      std::error_code ignored;
+      auto text = fs::is_regular_file(path, ignored) ? readFile(path) : std::nullopt;
       const auto hash = hashes_.find(location.file);
       if (text && (hash == hashes_.end() || hash->second != contentHash(*text))) text.reset();
       sources_[name->second] = std::move(text);

@@ -1,7 +1,8 @@
 #include "parallel-analysis/stage_scheduler.h"
 
+#include "parallel-analysis/for_each_index.h"
+
 #include <tbb/global_control.h>
-#include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
 namespace dp {
@@ -10,8 +11,7 @@ void StageScheduler::run() {
   const auto threads = static_cast<unsigned>(present_.size());
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   tbb::task_arena(static_cast<int>(threads)).execute([&] {
-    tbb::parallel_for(
-        0U, threads, [&](unsigned thread) { serve(thread); }, tbb::simple_partitioner());
+    forEachIndex(threads, [&](unsigned thread) { serve(thread); });
   });
 }
 
