@@ -2,12 +2,14 @@
 
 #include "model/channel.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/CodeExtractor.h>
 
 namespace dp {
 
@@ -41,6 +43,11 @@ public:
   }
 
   [[nodiscard]] ArrayRef<Value*> words() const { return words_; }
+  [[nodiscard]] BasicBlock* fallback() const { return fallback_; }
+  [[nodiscard]] Value* cloneOf(Value* value) const {
+    Value* clone = clones_.lookup(value);
+    return clone != nullptr ? clone : value;
+  }
 
 private:
   BasicBlock* newBlock(const char* name) {
@@ -155,23 +162,22 @@ private:
     analysis_.nest.adopt(join, root_.parent);
     BasicBlock* after = newBlock("dp.summary");
 
-    ValueToValueMapTy clones;
-    clones[fallback_] = ir_.GetInsertBlock();
-    clones[finish] = after;
+    clones_[fallback_] = ir_.GetInsertBlock();
+    clones_[finish] = after;
     SmallVector<BasicBlock*> blocks;
     for (const BasicBlock* block : root_.blocks) {
-      clones[block] = blocks.emplace_back(CloneBasicBlock(block, clones, ".proved", &function_));
+      clones_[block] = blocks.emplace_back(CloneBasicBlock(block, clones_, ".proved", &function_));
       analysis_.unprofiled.insert(blocks.back());
     }
-    remapInstructionsInBlocks(blocks, clones);
-    Instruction* begin = ir_.CreateBr(cast<BasicBlock>(clones[root_.header()]));
+    remapInstructionsInBlocks(blocks, clones_);
+    Instruction* begin = ir_.CreateBr(cast<BasicBlock>(clones_[root_.header()]));
     Instruction* end = BranchInst::Create(join, after);
 
     FoldSingleEntryPHINodes(finish);
     for (BasicBlock* block : root_.blocks)
       for (Instruction& instruction : *block)
-        mergeLaterUses(instruction, *clones[&instruction], *after);
-    countBlocks(clones, *begin, *end);
+        mergeLaterUses(instruction, *clones_[&instruction], *after);
+    countBlocks(*begin, *end);
     return {begin, end};
   }
 
@@ -187,7 +193,7 @@ private:
     merged->addIncoming(&clone, &after);
   }
 
-  void countBlocks(ValueToValueMapTy& clones, Instruction& begin, Instruction& end) {
+  void countBlocks(Instruction& begin, Instruction& end) {
     DenseMap<const BasicBlock*, Value*> totals;
     Type* word = ir_.getInt64Ty();
     for (const BlockCount& count : nest_.counts) {
@@ -196,7 +202,7 @@ private:
         AllocaInst* counter = newLocal(1);
         ir_.SetInsertPoint(&begin);
         ir_.CreateStore(ir_.getInt64(0), counter);
-        ir_.SetInsertPoint(cast<BasicBlock>(clones[count.block])->getTerminator());
+        ir_.SetInsertPoint(cast<BasicBlock>(clones_[count.block])->getTerminator());
         ir_.CreateStore(ir_.CreateAdd(ir_.CreateLoad(word, counter), ir_.getInt64(1)), counter);
         ir_.SetInsertPoint(&end);
         total = ir_.CreateLoad(word, counter);
@@ -213,14 +219,15 @@ private:
   IRBuilder<> ir_;
   BasicBlock* fallback_ = nullptr;
   SmallVector<Value*> words_;
+  ValueToValueMapTy clones_;
   DenseMap<const Value*, Value*> hoisted_;
   DenseMap<unsigned, Value*> parameters_;
 };
 
 } // namespace
 
-void cloneNest(ProvedNest nest, FunctionAnalysis& analysis, ModuleFacts& facts,
-               std::vector<PlannedEvent>& plan) {
+Fallback cloneNest(ProvedNest nest, FunctionAnalysis& analysis, ModuleFacts& facts,
+                   std::vector<PlannedEvent>& plan) {
   NestCloner cloner(nest, analysis);
   const auto [begin, end] = cloner.run();
 
@@ -233,13 +240,39 @@ void cloneNest(ProvedNest nest, FunctionAnalysis& analysis, ModuleFacts& facts,
   const auto subject = static_cast<Index>(facts.nests.size());
   facts.nests.push_back(std::move(nest.facts));
 
-  const auto addEvent = [&](StepKind kind, Instruction* before, ArrayRef<Value*> words) {
+  const auto addEvent = [&](Step step, Instruction* before, ArrayRef<Value*> words) {
     plan.push_back({before, static_cast<Index>(facts.events.size()), to_vector<4>(words)});
-    facts.events.push_back({.words = static_cast<std::uint8_t>(words.size() + 1),
-                            .steps = {{.kind = kind, .subject = subject}}});
+    facts.events.push_back({.words = static_cast<std::uint8_t>(words.size() + 1), .steps = {step}});
   };
-  addEvent(StepKind::BeginNest, begin, {});
-  addEvent(StepKind::Nest, end, cloner.words());
+  addEvent({StepKind::BeginNest, subject}, begin, {});
+  for (auto& [block, words] : nest.gathered) {
+    for (Value*& word : words) word = cloner.cloneOf(word);
+    addEvent({.kind = StepKind::Gather, .extent = static_cast<std::uint8_t>(words.size())},
+             cast<BasicBlock>(cloner.cloneOf(block))->getTerminator(), words);
+  }
+  addEvent({StepKind::Nest, subject}, end, cloner.words());
+  return {cloner.fallback(), end->getSuccessor(0), nest.gathered.empty()};
+}
+
+void setAside(ArrayRef<Fallback> fallbacks) {
+  std::map<const Function*, CodeExtractorAnalysisCache> caches;
+  for (const auto& [entry, join, rare] : fallbacks) {
+    if (!rare) continue;
+    df_iterator_default_set<BasicBlock*> seen;
+    seen.insert(join);
+    SmallVector<BasicBlock*> blocks;
+    for (BasicBlock* block : depth_first_ext(entry, seen)) blocks.push_back(block);
+    CodeExtractor extractor(blocks);
+    Function& function = *entry->getParent();
+    Function* outlined =
+        extractor.extractCodeRegion(caches.try_emplace(&function, function).first->second);
+    if (outlined == nullptr) continue;
+    for (const auto attribute : {Attribute::AlwaysInline, Attribute::MinSize,
+                                 Attribute::OptimizeForSize, Attribute::OptimizeForDebugging})
+      outlined->removeFnAttr(attribute);
+    outlined->addFnAttr(Attribute::NoInline);
+    outlined->addFnAttr(Attribute::OptimizeNone);
+  }
 }
 
 } // namespace dp

@@ -27,6 +27,11 @@ constexpr std::size_t kMaxDetourBlocks = 32;
 constexpr std::size_t kMaxNestAccesses = 512;
 constexpr std::size_t kMaxGuards = 256;
 
+// A shorter loop that gathers is quicker with plain events. The analyser holds all of its
+// addresses.
+constexpr std::int64_t kLeastGathering = 16;
+constexpr std::int64_t kMostGathering = 1 << 22;
+
 class NestProver {
 public:
   NestProver(const SourceLoop& root, FunctionAnalysis& analysis, FactsBuilder& builder,
@@ -40,7 +45,8 @@ public:
     if (!all_of(order, [&](BasicBlock* block) { return isPlain(*block); })) return std::nullopt;
     for (BasicBlock* block : order)
       if (!covered_.contains(block) && !addNode(*block)) return std::nullopt;
-    if (!linkNodes() || !addGuards() || !addPreconditions()) return std::nullopt;
+    if (!linkNodes() || !limitGathering() || !addGuards() || !addPreconditions())
+      return std::nullopt;
     if (proved_.words.size() >= channel::kMaxEventWords || proved_.guards.size() > kMaxGuards) {
       fail(Hindrance::TooLarge, *root_.test);
       return std::nullopt;
@@ -149,12 +155,12 @@ private:
     for (BlockEvent& part : describeBlocks(analysis_, builder_, run)) {
       facts.nodes.push_back(
           {.position = positionOf(first), .next = static_cast<Index>(facts.nodes.size() + 1)});
-      if (!addAccesses(part, first, facts.nodes.back())) return false;
+      if (!addAccesses(part, *run.back(), facts.nodes.back())) return false;
     }
     return addBranch(*run.back()->getTerminator(), loop);
   }
 
-  bool addAccesses(BlockEvent& part, const BasicBlock& block, NestNode& node) {
+  bool addAccesses(BlockEvent& part, BasicBlock& block, NestNode& node) {
     node.addresses.resize(part.words.size(), kNone);
     for (const Step& step : part.facts.steps) {
       if (step.kind > StepKind::Write) return failAt(step, block);
@@ -162,13 +168,44 @@ private:
       const SiteFacts& site = builder_.facts.sites[step.subject];
       if (++accesses_ > kMaxNestAccesses) return fail(Hindrance::TooLarge, site.place);
       const std::optional<Affine> address = forms_.of(*part.words[step.slot - 1], block);
-      if (!address) return fail(Hindrance::Address, site.place, site.variable);
+      if (!address) {
+        fail(Hindrance::Address, site.place, site.variable);
+        if (step.kind == StepKind::Write || !mayGather()) return false;
+        ++node.gatheredReads;
+        continue;
+      }
+      moves_ |= !address->terms[1].empty();
       const Index form = node.addresses[step.slot - 1] = indexOf(*address);
       if (step.kind == StepKind::Write)
         writes_.emplace(form, node.position, step.offset, step.extent);
     }
     node.event = addEvent(std::move(part.facts));
+    if (node.gatheredReads == 0) return true;
+    proved_.facts.gathers = true;
+    GatheredAddresses& gathered = proved_.gathered.emplace_back(GatheredAddresses{&block});
+    for (const auto [form, word] : zip(node.addresses, part.words))
+      if (form == kNone) gathered.words.push_back(word);
     return true;
+  }
+
+  /// Half a proof is not worth the loss of a pipeline or of tasks in the body.
+  [[nodiscard]] bool mayGather() const {
+    return root_.natural->isInnermost() && all_of(root_.blocks, [&](const BasicBlock* block) {
+             return none_of(*block, [&](const Instruction& each) {
+               return analysis_.statementStarts.contains(&each);
+             });
+           });
+  }
+
+  bool limitGathering() {
+    if (!proved_.facts.gathers) return true;
+    Affine room = iterationsOf_[&root_].front();
+    const std::int64_t step = -room.knownTerm(1).value_or(0);
+    if (!moves_ || step <= 0 || step > kMostGathering) return false;
+    room.terms[1].clear();
+    forms_.ranges.push_back(
+        {room, root_.header(), (kLeastGathering - 1) * step, kMostGathering * step});
+    return room.knownTerm(0).value_or(INT64_MAX) >= (kLeastGathering - 1) * step;
   }
 
   bool failAt(const Step& step, const BasicBlock& block) {
@@ -339,6 +376,7 @@ private:
   ProvedNest proved_;
   std::size_t instructions_ = 0;
   std::size_t accesses_ = 0;
+  bool moves_ = false; ///< Some affine address does, with the root.
   SmallPtrSet<const BasicBlock*, 16> covered_;
   DenseMap<const BasicBlock*, Index> nodeOf_;
   DenseMap<const SourceLoop*, Index> loopIndex_;

@@ -19,6 +19,12 @@ struct Precondition {
   std::vector<std::vector<Affine>> loops;
 };
 
+/// Addresses that the clone must report each time, at the end of a block.
+struct GatheredAddresses {
+  llvm::BasicBlock* block = nullptr;
+  llvm::SmallVector<llvm::Value*, 4> words;
+};
+
 struct ProvedNest {
   const SourceLoop* root = nullptr;
   NestFacts facts;
@@ -29,6 +35,7 @@ struct ProvedNest {
   /// The event's words, after its header. Those that `counts` has are empty.
   std::vector<Polynomial> words;
   std::vector<BlockCount> counts;
+  std::vector<GatheredAddresses> gathered;
   /// Operands first.
   std::vector<llvm::Instruction*> invariants;
 };

@@ -51,6 +51,7 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
 
     EventWriter writer(module);
     std::vector<PlannedEvent> plan;
+    std::vector<Fallback> fallbacks;
     for (FunctionAnalysis& analysis : reverse(functions)) {
       if (eraseIfUnused(analysis.function, analyses)) continue;
       if (!analysis.nest.loops.empty()) {
@@ -58,7 +59,7 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
         std::vector<ProvedNest> nests =
             findNests(analysis, builder, analyses.getResult<AAManager>(analysis.function));
         for (ProvedNest& nest : reverse(nests))
-          cloneNest(std::move(nest), analysis, builder.facts, plan);
+          fallbacks.push_back(cloneNest(std::move(nest), analysis, builder.facts, plan));
       }
       planFunction(analysis, builder, plan);
       writer.prepare(analysis.function);
@@ -68,6 +69,7 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
 
     for (const PlannedEvent& event : plan) writer.write(event);
     eraseMarkers(module);
+    setAside(fallbacks);
     redirectSignalCalls(module);
     orderThreads(module);
     hideStringMembers(module);

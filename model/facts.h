@@ -230,6 +230,7 @@ enum class StepKind : std::uint8_t {
   ReadErrno, ///< Likewise, it is read: obstacle `subject` stands for the loops that it came from.
   Statement, ///< Region `subject` comes to statement `offset`, or with one past its last, ends.
   BeginNest, ///< Nest `subject` is about to run without events.
+  Gather,    ///< It reads at the `extent` addresses in this event's words, which are not affine.
   Nest,      ///< It has run, and its coefficients refer to this event's words.
 };
 
@@ -270,7 +271,8 @@ struct Detour {
 struct NestNode {
   Index event = kNone; ///< It is never written, and has only reads and writes.
   NestPosition position;
-  std::vector<Index> addresses; ///< For each of the event's words, a form.
+  std::vector<Index> addresses; ///< For each of the event's words, a form; kNone if gathered.
+  std::uint32_t gatheredReads = 0;
   /// The next node is `otherwise` if this form is negative or, with `equality`, is not 0.
   Index test = kNone;
   bool equality = false;
@@ -281,8 +283,8 @@ struct NestNode {
   std::uint8_t runs = 0;       ///< If it has detours, the word that says how often it ran.
 
   auto fields() {
-    return std::tie(event, position, addresses, test, equality, testsLoop, next, otherwise, detours,
-                    runs);
+    return std::tie(event, position, addresses, gatheredReads, test, equality, testsLoop, next,
+                    otherwise, detours, runs);
   }
 };
 
@@ -290,10 +292,11 @@ struct NestNode {
 struct NestFacts {
   std::vector<NestLoop> loops; ///< Outer before inner.
   std::vector<NestNode> nodes; ///< Only the way round a loop leads to an earlier one.
+  bool gathers = false;        ///< It is one loop, and only its other accesses are proved.
   std::uint32_t width = 0;
   std::vector<Coefficient> coefficients; ///< `width` for each form.
 
-  auto fields() { return std::tie(loops, nodes, width, coefficients); }
+  auto fields() { return std::tie(loops, nodes, gathers, width, coefficients); }
 };
 
 struct ModuleFacts {

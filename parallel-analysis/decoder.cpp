@@ -173,6 +173,7 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   switch (op.kind) {
   case ReadRange:
   case WriteRange: return addRange(RecordKind::Range, stamp, {word, words[op.extent], op.code});
+  case Gather: return nests_.gather({words + 1, op.extent});
   case BeginNest: return nests_.begin(op);
   case Birth:
     nests_.solutions.noteBirth(word, words[op.extent], op.subject);

@@ -180,6 +180,7 @@ Op EventTable::link(const Step& step, LinkedModule& module) {
   case ReadErrno: op.subject += module.firstObstacle; break;
   case BeginNest:
   case Nest: op.symbol = module.firstEvent; break;
+  case Gather:
   case Death:
   case Allocate:
   case Leave:

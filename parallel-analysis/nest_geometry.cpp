@@ -211,8 +211,13 @@ isl::set NestDomains::inFinalIteration(const isl::set& set, Index loop) const {
   return set.subtract(passing(set, loop, nest_.testsFirst(loop) ? 1 : 0));
 }
 
-std::vector<NestArray> arraysOf(const std::vector<NestAccess>& accesses,
-                                const NestDomains& domains) {
+std::vector<NestArray> arraysOf(const std::vector<NestAccess>& all, const NestDomains& domains) {
+  std::vector<NestAccess> accesses;
+  std::map<std::uint32_t, NestArray> registers;
+  for (const NestAccess& access : all)
+    (access.registerNumber == kNone ? accesses : registers[access.registerNumber].accesses)
+        .push_back(access);
+
   std::vector<Interval> addresses;
   boost::disjoint_sets_with_storage<> meeting(accesses.size());
   for (std::size_t i = 0; i < accesses.size(); ++i) {
@@ -236,6 +241,7 @@ std::vector<NestArray> arraysOf(const std::vector<NestAccess>& accesses,
   }
   std::erase_if(arrays, [](const NestArray& array) { return array.accesses.empty(); });
   for (NestArray& array : arrays) DigitSplitter(array, domains).run();
+  for (const auto& [number, array] : registers) arrays.push_back(array);
   return arrays;
 }
 

@@ -47,6 +47,8 @@ struct NestAccess {
   isl::set iterations;
   isl::map cells; ///< From its iterations. Cells have no coordinates until it is in an array.
 
+  std::uint32_t registerNumber = kNone; ///< A register is an array of one cell.
+
   [[nodiscard]] bool writes() const { return code.kind() == RecordKind::Write; }
 };
 
@@ -57,6 +59,8 @@ struct NestArray {
   /// A cell's address is the origin plus its coordinates times the weights.
   std::uint64_t origin = 0;
   std::vector<std::int64_t> weights;
+
+  [[nodiscard]] bool isRegister() const { return accesses.front().registerNumber != kNone; }
 };
 
 /// Sorts the accesses into arrays, and fills in their cells.

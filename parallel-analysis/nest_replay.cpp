@@ -1,5 +1,6 @@
 #include "parallel-analysis/nest_replay.h"
 
+#include "model/error.h"
 #include "parallel-analysis/decoder.h"
 
 #include <algorithm>
@@ -16,6 +17,15 @@ constexpr std::uint64_t kMinSweptIterations = 8;
 /// What a sweep's element counts for in the size of a batch.
 constexpr std::uint64_t kElementsPerStep = 16;
 
+/// The optimiser may have done in no time what the clock cannot count.
+Stamp onClock(unsigned __int128 time, Stamp now) {
+  if (time > kForever - now)
+    throw Error(
+        "a loop nest takes the run past {} instructions, which is the limit; use a smaller input",
+        timeOf(kForever));
+  return static_cast<Stamp>(time);
+}
+
 } // namespace
 
 NestReplay::NestReplay(Decoder& decoder)
@@ -28,7 +38,7 @@ void NestReplay::locate(const Op& op) {
 }
 
 void NestReplay::endStream() {
-  for (const Op* op : unfinished_ | std::views::take(Batch::kSlack / 2)) {
+  for (const auto& [op, gathered] : unfinished_ | std::views::take(Batch::kSlack / 2)) {
     locate(*op);
     decoder_.regions_.iterate(nest_.idOf(0), decoder_.now_);
   }
@@ -44,6 +54,7 @@ void NestReplay::handOver(DataObservations& seen) {
 }
 
 void NestReplay::start(const Op& op, const Word* words) {
+  nextGathered_ = firstGathered_ = unfinished_.empty() ? 0 : unfinished_.back().second;
   if (!unfinished_.empty()) unfinished_.pop_back();
   locate(op);
   const NestFacts& facts = *nest_.facts;
@@ -67,13 +78,16 @@ bool NestReplay::replay(const Op& op, const Word* words) {
   if (node_ == kNone && acts_.empty()) start(op, words);
   while (node_ != kNone || !acts_.empty()) {
     if (decoder_.batchIsFull()) return false;
-    if (acts_.empty()) {
+    if (sweptGathers_ > 0) {
+      addSweptGathers();
+    } else if (acts_.empty()) {
       visit();
     } else {
       perform(acts_.front());
       acts_ = acts_.subspan(1);
     }
   }
+  gathered_.resize(firstGathered_);
   return true;
 }
 
@@ -103,13 +117,16 @@ inline Segment& NestReplay::segmentOf(Index node) {
 inline Stamp NestReplay::spend(Index node, std::uint64_t runs) {
   const Segment& segment = segmentOf(node);
   const std::uint64_t accesses = segment.accessCount * runs;
-  decoder_.seen_.accesses.add({accesses, accesses});
-  if (nest_.facts->nodes[node].detours.empty()) return segment.duration * runs;
-  DetourTime& time = detours_[node];
-  const auto due = static_cast<unsigned __int128>(time.instructions) * runs + time.carry;
-  const auto share = static_cast<std::uint64_t>(due / std::max<std::uint64_t>(time.runs, 1));
-  time.carry = static_cast<std::uint64_t>(due) - share * time.runs;
-  return segment.duration * runs + stampAt(share);
+  decoder_.seen_.accesses.add({accesses, accesses - nest_.facts->nodes[node].gatheredReads * runs});
+  auto time = static_cast<unsigned __int128>(segment.duration) * runs;
+  if (!nest_.facts->nodes[node].detours.empty()) {
+    DetourTime& detour = detours_[node];
+    const auto due = static_cast<unsigned __int128>(detour.instructions) * runs + detour.carry;
+    const auto share = due / std::max<std::uint64_t>(detour.runs, 1);
+    detour.carry = static_cast<std::uint64_t>(due - share * detour.runs);
+    time += share << kTimeShift;
+  }
+  return onClock(time, decoder_.now_);
 }
 
 void NestReplay::visit() {
@@ -129,7 +146,8 @@ void NestReplay::visit() {
   if (segment.steps > 0) {
     Word words[channel::kMaxEventWords];
     for (std::size_t slot = 0; slot < node.addresses.size(); ++slot)
-      words[slot + 1] = valueOf(node.addresses[slot], loop.depth);
+      words[slot + 1] = node.addresses[slot] == kNone ? nextGathered()
+                                                      : valueOf(node.addresses[slot], loop.depth);
     decoder_.replay(segment, words, decoder_.now_);
     decoder_.steps_ += segment.steps;
   }
@@ -156,7 +174,8 @@ bool NestReplay::enter(Index index) {
     swept_ = passes - 2;
     return true;
   }
-  if (passes == 0 || (innermost && passes < solutions.leastIterations())) return true;
+  if (passes == 0 || nest_.facts->gathers || (innermost && passes < solutions.leastIterations()))
+    return true;
   const NestSolution* solution = solve(index);
   if (solution != nullptr) adopt(*solution, index);
   return solution == nullptr;
@@ -164,8 +183,9 @@ bool NestReplay::enter(Index index) {
 
 void NestReplay::leave(Index loop, Index next) {
   decoder_.endLoop(decoder_.now_, true);
-  decoder_.seen_.loops[nest_.idOf(loop)].provedIterations +=
-      counters_[nest_.loop(loop).depth] + (nest_.testsFirst(loop) ? 0 : 1);
+  if (!nest_.facts->gathers)
+    decoder_.seen_.loops[nest_.idOf(loop)].provedIterations +=
+        counters_[nest_.loop(loop).depth] + (nest_.testsFirst(loop) ? 0 : 1);
   ++decoder_.steps_;
   node_ = next;
   goesRound_ = false;
@@ -175,6 +195,9 @@ bool NestReplay::findSteadyPath(Index index, std::uint64_t passes) {
   const NestLoop& loop = nest_.loop(index);
   steadyPath_.clear();
   strided_.clear();
+  gathers_.accesses.clear();
+  gathers_.words = 0;
+  Stamp duration = 0;
   Index next = loop.header;
   do {
     const NestNode& node = nest_.facts->nodes[next];
@@ -183,13 +206,39 @@ bool NestReplay::findSteadyPath(Index index, std::uint64_t passes) {
     steadyPath_.push_back(next);
     for (const MemoryOp& op : segmentOf(next).accesses) {
       const Index address = node.addresses[op.slot - 1];
-      strided_.push_back({&op, static_cast<std::uint64_t>(valueOf(address, loop.depth)) + op.offset,
-                          nest_.forms[address][loop.depth]});
+      if (address == kNone)
+        gathers_.accesses.emplace_back(op).slot =
+            gathers_.words +
+            std::count(node.addresses.begin(), node.addresses.begin() + op.slot - 1, kNone);
+      else
+        strided_.push_back({&op,
+                            static_cast<std::uint64_t>(valueOf(address, loop.depth)) + op.offset,
+                            nest_.forms[address][loop.depth], duration});
     }
+    if (node.gatheredReads > 0) gathers_.words += std::ranges::count(node.addresses, kNone);
+    duration += segmentOf(next).duration;
     next = holds(node, loop.depth) ? node.next : node.otherwise;
   } while (next != loop.header);
   // What follows the last way round is one more iteration, or the start of one.
-  return isSteady(strided_, passes + 1);
+  return isSteady(strided_, passes + 1) && (gathers_.words == 0 || gathersMissWrites(passes));
+}
+
+bool NestReplay::gathersMissWrites(std::uint64_t passes) const {
+  const std::span<const Word> words = std::span(gathered_).subspan(nextGathered_);
+  if (words.size() < passes * gathers_.words) return false;
+  return std::ranges::all_of(gathers_.accesses, [&](const MemoryOp& read) {
+    Word lowest = ~Word{0};
+    Word highest = 0;
+    for (std::size_t at = read.slot; at < words.size(); at += gathers_.words) {
+      lowest = std::min(lowest, words[at] + read.offset);
+      highest = std::max(highest, words[at] + read.offset);
+    }
+    return std::ranges::none_of(strided_, [&](const StridedAccess& access) {
+      const Range row = access.rangeOf(0, passes + 1);
+      return row.code.kind() != RecordKind::Read && lowest < row.address + row.bytes &&
+             row.address < highest + spanOf(read.delta);
+    });
+  });
 }
 
 /// Outer loops cannot tell the times of these iterations apart, and this loop carries only what
@@ -197,18 +246,30 @@ bool NestReplay::findSteadyPath(Index index, std::uint64_t passes) {
 void NestReplay::sweep(const NestLoop& loop) {
   const std::uint64_t count = std::exchange(swept_, 0);
   decoder_.regions_.standIn(count - 1);
-  Stamp start = decoder_.now_;
-  const StridedAccess* access = strided_.data();
+  for (const StridedAccess& access : strided_)
+    addRange(decoder_.now_ + access.start + access.op->delta, access.rangeOf(1, count));
+  waitUntil_ = decoder_.now_;
   for (const Index node : steadyPath_) {
     const Segment& segment = segmentOf(node);
-    decoder_.replayRegisters(segment, start);
-    for (const MemoryOp& op : segment.accesses)
-      addRange(start + op.delta, access++->rangeOf(1, count));
-    start += segment.duration;
+    decoder_.replayRegisters(segment, decoder_.now_);
+    decoder_.now_ += segment.duration;
     decoder_.steps_ += segment.steps;
-    decoder_.now_ += spend(node, count);
+    waitUntil_ += onClock(spend(node, count), waitUntil_);
   }
   counters_[loop.depth] = static_cast<std::int64_t>(count);
+  if (gathers_.words > 0)
+    sweptGathers_ = count;
+  else
+    decoder_.now_ = waitUntil_;
+}
+
+void NestReplay::addSweptGathers() {
+  for (; sweptGathers_ > 0 && !decoder_.batchIsFull(); --sweptGathers_) {
+    decoder_.replay(gathers_, &gathered_[nextGathered_], decoder_.now_);
+    decoder_.steps_ += gathers_.accesses.size();
+    nextGathered_ += gathers_.words;
+  }
+  if (sweptGathers_ == 0) decoder_.now_ = waitUntil_;
 }
 
 void NestReplay::addRange(Stamp stamp, const Range& range) {
@@ -275,13 +336,17 @@ void NestReplay::adopt(const NestSolution& solution, Index root) {
       solutions.seen.impureUpdates.insert(pairOf(around->loop, update));
 
   acts_ = solution.acts;
-  waitUntil_ = decoder_.now_ + stampAt(loops[root].instructions) - stampAt(solution.ticks);
+  const auto time = static_cast<unsigned __int128>(loops[root].instructions) << kTimeShift;
+  waitUntil_ = decoder_.now_ + onClock(time, decoder_.now_) - stampAt(solution.ticks);
   goesRound_ = false;
 }
 
 void NestReplay::perform(const Act& act) {
   switch (act.kind) {
   case Act::Kind::Access: return addRange(decoder_.now_ + act.site, act.range);
+  case Act::Kind::Register:
+    ++decoder_.steps_;
+    return decoder_.replayRegisters({.firstRegisterOp = act.op}, decoder_.now_);
   case Act::Kind::Wait: decoder_.now_ = waitUntil_; return;
   case Act::Kind::Iterate: decoder_.regions_.iterate(act.loop, decoder_.now_ += stampAt(1)); break;
   case Act::Kind::End: {

@@ -17,7 +17,10 @@ class NestReplay {
 public:
   explicit NestReplay(Decoder& decoder);
 
-  void begin(const Op& op) { unfinished_.push_back(&op); }
+  void begin(const Op& op) { unfinished_.emplace_back(&op, gathered_.size()); }
+  void gather(std::span<const channel::Word> addresses) {
+    for (const channel::Word address : addresses) gathered_.push_back(address);
+  }
   /// Returns false if the batch has filled before the nest's end; it must then be called again.
   bool replay(const Op& op, const channel::Word* words);
   /// Starts the loops that the program never came out of.
@@ -35,6 +38,9 @@ private:
     std::uint64_t carry = 0;
   };
 
+  channel::Word nextGathered() {
+    return nextGathered_ < gathered_.size() ? gathered_[nextGathered_++] : 0;
+  }
   void locate(const Op& op);
   void start(const Op& op, const channel::Word* words);
   [[nodiscard]] std::int64_t valueOf(Index form, unsigned depth) const;
@@ -50,7 +56,9 @@ private:
   void visit();
   void leave(Index loop, Index next);
   bool findSteadyPath(Index loop, std::uint64_t passes);
+  [[nodiscard]] bool gathersMissWrites(std::uint64_t passes) const;
   void sweep(const NestLoop& loop);
+  void addSweptGathers();
   void addRange(Stamp stamp, const Range& range);
 
   const NestSolution* solve(Index loop);
@@ -58,7 +66,11 @@ private:
   void perform(const Act& act);
 
   Decoder& decoder_;
-  std::vector<const Op*> unfinished_;
+  /// With where their gathered addresses start. A signal handler's nest may come within another.
+  std::vector<std::pair<const Op*, std::size_t>> unfinished_;
+  std::vector<channel::Word> gathered_;
+  std::size_t firstGathered_ = 0;
+  std::size_t nextGathered_ = 0;
   NestInstance nest_;
   std::vector<DetourTime> detours_; ///< By node.
   Form counters_{1};                ///< After a 1, for the constant.
@@ -68,6 +80,9 @@ private:
   std::uint64_t swept_ = 0; ///< Iterations that the next one stands for.
   std::vector<Index> steadyPath_;
   std::vector<StridedAccess> strided_;
+  /// The path's other reads, with a slot for each gathered word of an iteration.
+  Segment gathers_;
+  std::uint64_t sweptGathers_ = 0; ///< Iterations whose gathered reads are still to be added.
 
   std::span<const Act> acts_; ///< Still to be performed.
   Stamp waitUntil_ = 0;

@@ -47,7 +47,7 @@ const NestSolution* NestSolutions::find(const NestInstance& nest, std::uint64_t 
     entry = {nest.forms};
   entry.iterations += iterations;
   if (!entry.solution && entry.iterations >= std::max(worthSolving_, loop.failedAt * 8)) {
-    entry.solution = solveNest(nest, {program_, events_, seen,
+    entry.solution = solveNest(nest, {program_, events_, seen, registerOps_,
                                       [this](std::uint64_t address) { return ownerOf(address); },
                                       now, budgetFor(entry.iterations)});
     if (!entry.solution) loop.failedAt = entry.iterations;

@@ -49,6 +49,7 @@ private:
   Program& program_;
   EventTable& events_;
   std::uint64_t worthSolving_;
+  std::deque<RegisterOp> registerOps_;
   std::unordered_map<LoopId, LoopState> loops_;
   std::unordered_map<std::uint64_t, Birth> births_;
   std::uint64_t birthCount_ = 0;

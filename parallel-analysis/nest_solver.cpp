@@ -50,10 +50,9 @@ public:
 
   std::optional<NestSolution> solve() {
     countLoops();
-    const std::optional<std::vector<NestAccess>> accesses = countNodes();
-    if (!accesses) return std::nullopt;
-    for (const NestArray& array : arraysOf(*accesses, domains_)) {
-      owner_ = solution_.owners[array.lowest] = context_.ownerOf(array.lowest);
+    for (const NestArray& array : arraysOf(countNodes(), domains_)) {
+      if (!array.isRegister())
+        owner_ = solution_.owners[array.lowest] = context_.ownerOf(array.lowest);
       const Dependences dependences = dependencesIn(array);
       for (const NestDependence& dependence : dependences) {
         // The run must show which loop writes its bound.
@@ -63,8 +62,12 @@ public:
         if (dependence.kind == DependenceKind::Raw) noteReadAfterLoops(dependence);
       }
       for (const NestAccess& access : array.accesses) noteAccess(access, dependences);
-      addFirstAccesses(array, dependences);
-      addLastAccesses(array, dependences);
+      if (array.isRegister()) {
+        addRegister(array, dependences);
+      } else {
+        addFirstAccesses(array, dependences);
+        addLastAccesses(array, dependences);
+      }
     }
     for (const auto& [dependence, iterations] : hit_)
       solution_.hits[dependence] = countPoints(iterations);
@@ -101,8 +104,9 @@ private:
     }
   }
 
-  /// Returns the accesses that happen, unless some are to registers.
-  std::optional<std::vector<NestAccess>> countNodes() {
+  /// Returns the accesses that happen.
+  std::vector<NestAccess> countNodes() {
+    using enum RecordKind;
     std::vector<NestAccess> accesses;
     for (Index index = 0; index < nest_.facts->nodes.size(); ++index) {
       const NestNode& node = nest_.facts->nodes[index];
@@ -110,15 +114,30 @@ private:
       if (solution_.runs.emplace_back(iterations.is_null() ? 0 : countPoints(iterations)) == 0)
         continue;
       const Segment& segment = *context_.events.find(nest_.module->firstEvent + node.event);
-      if (!segment.registers.empty()) return std::nullopt;
+      const auto add = [&](Stamp site, AccessCode code) -> NestAccess& {
+        return accesses.emplace_back(
+            NestAccess{index,
+                       nest_.pathTo(node.position.loop),
+                       site & (kSiteMask | kSpanMask),
+                       code,
+                       {},
+                       iterations,
+                       isl::manage(isl_map_from_domain(iterations.copy()))});
+      };
       for (const MemoryOp& op : segment.accesses) {
         Form address = nest_.forms[node.addresses[op.slot - 1]];
         address[0] += op.offset;
-        for (const RecordKind kind : {RecordKind::Read, RecordKind::Write})
-          if (op.code.kind() == kind || op.code.kind() == RecordKind::Modify)
-            accesses.push_back({index, nest_.pathTo(node.position.loop),
-                                op.delta & (kSiteMask | kSpanMask), op.code.as(kind), address,
-                                iterations, isl::manage(isl_map_from_domain(iterations.copy()))});
+        if (op.code.kind() != Write) add(op.delta, op.code.as(Read)).address = address;
+        if (op.code.kind() != Read) add(op.delta, op.code.as(Write)).address = address;
+      }
+      for (const RegisterOp& op : segment.registers) {
+        const bool writes = op.kind >= RegisterOp::Kind::Write;
+        for (const auto& [happens, site, kind] :
+             {std::tuple(op.kind != RegisterOp::Kind::Write, op.delta, Read),
+              {writes, op.delta, Write},
+              {writes && op.lastWrite != op.delta, op.lastWrite, Write},
+              {op.readAfter != 0, op.readAfter, Read}})
+          if (happens) add(site, {kind, op.object}).registerNumber = op.number;
       }
     }
     std::ranges::stable_sort(accesses, {}, [&](const NestAccess& each) { return placesOf(each); });
@@ -158,6 +177,7 @@ private:
                                                      siteOf(source->site), siteOf(sink->site),
                                                      objectOf(*sink)),
                                siteOf(source->site), siteOf(sink->site)};
+    if (link.dependence == kNone) return links_.pop_back();
     const isl::set sinks = pairs.range();
     addTo(hit_[link.dependence], firstCoordinates(sinks, depth));
     const auto limited = [](std::int64_t distance) {
@@ -174,8 +194,8 @@ private:
           limited(added.time[2 * depth - 2] - read[2 * depth - 2]);
       std::transform(read.begin(), read.end() - 2, read.begin(), std::negate());
       added.time.insert(added.time.end(), read.begin(), read.end());
-      link.overwritesInput =
-          objectOf(*sink) != 0 && !sinks.is_disjoint(unwrittenIn(*sink, depth, all));
+      link.overwritesInput = objectOf(*sink) != 0 && sink->registerNumber == kNone &&
+                             !sinks.is_disjoint(unwrittenIn(*sink, depth, all));
       return;
     }
     const isl::set both = pairs.wrap();
@@ -259,7 +279,10 @@ private:
     isl::set unread;
     for (const NestAccess& access : array.accesses) {
       if (!access.writes()) continue;
-      addLastWrites(array, access, neverOverwritten(access, dependences), {});
+      byMockIteration(access, neverOverwritten(access, dependences), {},
+                      [&](std::vector<Act>& acts, const isl::set& writes) {
+                        addActs(acts, array, access, writes.apply(access.cells), true);
+                      });
       addTo(unread, access.cells.range());
     }
     for (const NestAccess& access : array.accesses) {
@@ -270,29 +293,65 @@ private:
     }
   }
 
-  /// Splits them by final iterations, for each loop whose clauses could name their object.
-  void addLastWrites(const NestArray& array, const NestAccess& access, const isl::set& writes,
-                     MockPath path) {
+  /// One op stands for the first write, the last and the read after it, as in an event.
+  void addRegister(const NestArray& array, const Dependences& dependences) {
+    const auto newOp = [&](const NestAccess& access, RegisterOp::Kind kind) {
+      return &context_.registerOps.emplace_back(RegisterOp{.delta = access.site,
+                                                           .number = access.registerNumber,
+                                                           .object = access.code.subject(),
+                                                           .kind = kind,
+                                                           .last = true,
+                                                           .watch = !access.writes()});
+    };
+    RegisterOp* write = nullptr;
+    for (const NestAccess& access : array.accesses) {
+      if (unwrittenIn(access, 1, dependences).is_empty()) continue;
+      if (access.writes())
+        write = newOp(access, RegisterOp::Kind::Write);
+      else
+        first_.push_back(
+            {.kind = Act::Kind::Register, .op = newOp(access, RegisterOp::Kind::Read)});
+    }
+    for (const NestAccess& access : array.accesses) {
+      const isl::set last = neverOverwritten(access, dependences);
+      if (write == nullptr || last.is_empty()) continue;
+      (access.writes() ? write->lastWrite : write->readAfter) = access.site;
+      if (access.writes())
+        byMockIteration(access, last, {}, [&](std::vector<Act>& acts, const isl::set&) {
+          acts.push_back({.kind = Act::Kind::Register, .op = write});
+        });
+    }
+  }
+
+  /// Splits last writes by final iterations, for each loop whose clauses could name their object.
+  void byMockIteration(const NestAccess& access, const isl::set& writes, MockPath path,
+                       const std::function<void(std::vector<Act>&, const isl::set&)>& add) {
     if (writes.is_empty()) return;
     const auto inner = std::span(access.loops).subspan(path.size());
     const auto names = [&](Index loop) { return candidateIn(loop, access) != kNone; };
-    if (!path.empty() && std::ranges::none_of(inner, names))
-      return addActs(lastWrites_[path], array, access, writes.apply(access.cells), true);
+    if (!path.empty() && std::ranges::none_of(inner, names)) return add(lastWrites_[path], writes);
     const isl::set late = names(inner.front()) ? finalPart(writes, inner.front(), true) : writes;
     path.emplace_back(inner.front(), false);
-    addLastWrites(array, access, writes.subtract(late), path);
+    byMockIteration(access, writes.subtract(late), path, add);
     path.back().second = true;
-    addLastWrites(array, access, late, path);
+    byMockIteration(access, late, path, add);
   }
 
   void writeActs() {
     std::vector<Act>& acts = solution_.acts;
     mock(nest_.root, {}, true);
+    // A register is written before any mock loop begins, but keeps the stamp of its place here.
+    for (const Act& act : std::span(acts).subspan(1)) {
+      solution_.ticks += act.kind <= Act::Kind::End ? 1 : 0;
+      if (act.kind != Act::Kind::Register) continue;
+      act.op->lastWrite += stampAt(solution_.ticks);
+      if (act.op->readAfter != 0) act.op->readAfter += stampAt(solution_.ticks);
+    }
+    std::stable_partition(acts.begin() + 1, acts.end(),
+                          [](const Act& act) { return act.kind == Act::Kind::Register; });
     first_.push_back({Act::Kind::Wait});
     acts.insert(acts.begin() + 1, first_.begin(), first_.end());
     acts.insert(acts.end() - 1, lastReads_.begin(), lastReads_.end());
-    solution_.ticks =
-        std::ranges::count_if(acts, [](const Act& act) { return act.kind <= Act::Kind::End; }) - 1;
   }
 
   [[nodiscard]] bool hasLastWrites(const MockPath& path) const {

@@ -17,6 +17,7 @@ struct Act {
     Iterate, ///< Each of these two takes one instruction's time.
     End,
     Access,
+    Register,
     Wait, ///< For the rest of the nest's time.
   };
 
@@ -24,6 +25,7 @@ struct Act {
   LoopId loop = 0;
   Stamp site = 0; ///< With its span.
   Range range;
+  RegisterOp* op = nullptr;
 };
 
 /// What each such invocation adds to the profile.
@@ -43,13 +45,13 @@ struct SolverContext {
   EventTable& events;
   /// Takes what is the same however often the invocation comes.
   DataObservations& seen;
+  std::deque<RegisterOp>& registerOps; ///< Batches point to them, so they outlive the solution.
   std::function<ObjectId(std::uint64_t address)> ownerOf;
   Stamp now = 0;
   std::uint64_t budget = 0; ///< In isl's operations.
 };
 
-/// Nothing if that would pass the budget, or the nest has scalars without a role, or accesses that
-/// overlap in part.
+/// Nothing if that would pass the budget, or if the nest's accesses overlap in part.
 std::optional<NestSolution> solveNest(const NestInstance& nest, const SolverContext& context);
 
 } // namespace dp

@@ -13,6 +13,7 @@ struct StridedAccess {
   const MemoryOp* op;
   std::uint64_t address; ///< In the first iteration.
   std::int64_t stride;
+  Stamp start; ///< Of its event, in the iteration.
 
   /// The bytes that it spans in `iterations` iterations from `first` on.
   [[nodiscard]] Range rangeOf(std::uint64_t first, std::uint64_t iterations) const;

@@ -17,6 +17,7 @@ from cases import make_case
 from comparison import describe_expected, name_of
 from oracle.verdicts import VERDICTS
 
+PROGRESS_EVERY = 500
 JOB_COUNTS = ("1", "2", "5")
 OPTIMISATION_LEVELS = ("-O2", "-O0")
 
@@ -98,6 +99,8 @@ def main() -> int:
                 in_full = number < options.max_shown
                 print(failure if in_full else failure.partition("\n")[0], flush=True)
             total.add(tally)
+            if (done := total.passed + len(total.failures)) % PROGRESS_EVERY == 0:
+                print(f"{done} checked, {len(total.failures)} failed", file=sys.stderr, flush=True)
     print_summary(total)
     return 1 if total.failures else 0
 

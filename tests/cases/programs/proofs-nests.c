@@ -92,7 +92,30 @@ static void storage(void) {
       points[i].x = points[i].x / 2 + points[i - 1].y;
     }
   for (int i = 0; i < N; i++) //? needs-renaming proved=no waw=w
-    w[column[i] % 4] = i;
+    w[column[i] % 4 + 8] = i;
+}
+
+static void scalars(void) {
+  double carried = 0, seen = 0;
+  for (int i = 0; i < N; i++) { //? sequential proved=yes raw=carried distance=1
+    for (int j = 0; j < N; j++) { //? parallel proved=yes clause=seen:lastprivate
+      if (j == 3 || j == N - 1) seen = m[i][j];
+      other[i][j] = carried;
+    }
+    carried = carried / 2 + seen;
+  }
+  printf("%.3f\n", carried);
+}
+
+// Only the subscripts' targets write events here.
+static void gathers(void) {
+  for (int t = 0; t < 3; t++) { //? sequential raw=v distance=1
+    for (int i = 0; i < N; i++) //? parallel proved=no iterations=72
+      sum[i] = v[column[i] % 24 + 100];
+    v[100 + column[N / 2] % 24] = sum[t] + 1;
+  }
+  for (int i = 0; i < N; i++) //? sequential proved=no raw=sum
+    sum[i] = sum[column[i] % 24] / 2;
 }
 
 int main(void) {
@@ -106,6 +129,8 @@ int main(void) {
   calls();
   branches();
   storage();
+  scalars();
+  gathers();
   printf("%.3f %.3f %g %g %d %g\n", m[9][4], other[7][1], v[77], w[2], path[3][8], points[9].x);
   return 0;
 }
