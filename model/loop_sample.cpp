@@ -4,6 +4,7 @@
 #include "model/files.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <map>
 
@@ -27,11 +28,15 @@ bool makesSense(const LoopSample& sample) {
     return flow.iteration < sample.iterations.size() &&
            flow.dependence < sample.dependences.size() && flow.distance > 0;
   };
-  const auto hasEveryPhase = [&](const SampledDependence& dependence) {
-    return dependence.hitsByPhase.size() == sample.iterationsByPhase.size();
+  const auto isShare = [](double value) { return value >= 0 && value <= 1; };
+  const auto isSound = [&](const SampledDependence& dependence) {
+    return dependence.hitsByPhase.size() == sample.iterationsByPhase.size() &&
+           dependence.bursts > 0 && isShare(dependence.sourceAt) && isShare(dependence.sinkAt);
   };
   return std::ranges::all_of(sample.flows, fits) &&
-         std::ranges::all_of(sample.dependences, hasEveryPhase) &&
+         std::ranges::all_of(sample.dependences, isSound) &&
+         std::isfinite(sample.bytesWrittenPerInstruction) &&
+         sample.bytesWrittenPerInstruction >= 0 &&
          std::ranges::count(sample.iterations, 0U, &SampledIteration::copies) == 0;
 }
 
