@@ -1,8 +1,7 @@
 #include "speculation/assessment.h"
 
+#include "parallel-analysis/for_each_index.h"
 #include "speculation/behaviour.h"
-
-#include <tbb/parallel_for.h>
 
 #include <cmath>
 
@@ -140,7 +139,7 @@ void assessSpeculation(std::span<const Run> runs, const Profile& sum, std::span<
     }
   }
 
-  tbb::parallel_for(std::size_t{0}, loops.size(), [&](std::size_t index) {
+  forEachIndex(loops.size(), [&](std::size_t index) {
     LoopFinding& loop = loops[index];
     const LoopKey key(sum.loops[index].where, sum.loops[index].ordinal);
     std::vector<MatchedSample> matched;
