@@ -132,7 +132,11 @@ export function opportunitiesView() {
     "div",
     {},
     el("h1", {}, "Opportunities"),
-    el("p", "aside", "Loops, tasks and pipelines, by what each would save the whole program."),
+    el(
+      "p",
+      "aside",
+      "Loops, tasks and pipelines, by the time that each would save, and its effort.",
+    ),
     rankingTable(),
     el("h2", {}, "Near misses"),
     ...(misses.length > 0

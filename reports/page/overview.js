@@ -36,9 +36,13 @@ function loopCard(loop) {
 /** The best advice, filled up with the heaviest loops where there is little. */
 function topCards() {
   const { opportunities } = report.ranking;
-  const ranked = opportunities
-    .filter((each) => each.alternative_to === null)
-    .map((each) => ({ loop: each.loop, worth: each.gain, card: () => opportunityCard(each) }));
+  // The ranking weighs effort too, so its order stands even where a later entry gains more.
+  const best = opportunities.filter((each) => each.alternative_to === null);
+  const ranked = best.slice(0, mostCards).map((each, index) => ({
+    loop: each.loop,
+    worth: Math.max(...best.slice(index).map(({ gain }) => gain)),
+    card: () => opportunityCard(each),
+  }));
   const misses = report.near_misses.map((miss) => {
     const predicted = opportunities.find((each) => each.loop === miss.loop);
     const loop = report.loops[miss.loop];
