@@ -36,6 +36,11 @@ Component describe(const std::vector<std::uint32_t>& members, const Statements& 
   for (const std::uint32_t at : members) {
     body.addLines(at, component.stage.lines);
     component.stage.share += body.share(at);
+    // Work that nearly all lay in one iteration cannot show whether it carries anything.
+    const StatementCounts& counts = body.counts(at);
+    const std::uint64_t elsewhere = counts.instructions - counts.byLevel.front().longest;
+    if (body.isHeavy(at) && elsewhere < counts.instructions / 10)
+      component.stage.replicable = false;
     const UnitKind kind = body.facts(at).kind;
     component.isGlue &= !body.isHeavy(at) && (kind < UnitKind::Call || kind == UnitKind::Control);
   }

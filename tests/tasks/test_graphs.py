@@ -243,8 +243,8 @@ class Pipelines(TaskTest):
           }
         }"""
 
-    def stages_with(self, assignment: str) -> list[tuple[str, bool]]:
-        self.analyse(self.PROGRAM % assignment, stdin="some words\n" * 200)
+    def stages_with(self, assignment: str, first: str = "") -> list[tuple[str, bool]]:
+        self.analyse(self.PROGRAM % assignment, stdin=first + "some words\n" * 200)
         [self.pipeline] = self.named("pipelines", "main")
         return [(self.tags(s["lines"]), s["replicable"]) for s in self.pipeline["stages"]]
 
@@ -259,6 +259,10 @@ class Pipelines(TaskTest):
         stages = self.stages_with("state =")
         self.assertEqual(stages, [("read", False), ("transform", False), ("write", False)])
         self.assertLess(self.pipeline["speed_up"], 1.05)
+
+    def test_a_stage_that_had_work_only_once_is_not_replicable(self) -> None:
+        stages = self.stages_with("if (*line == 'f')", first="f" * 70 + "\n")
+        self.assertIn(("transform", False), stages)
 
     def test_feedback_from_the_last_stage_leaves_no_pipeline(self) -> None:
         self.analyse(
