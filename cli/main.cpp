@@ -57,6 +57,9 @@ int main(int argc, char** argv) {
   try {
     dp::cli::actAsCompilerIfAsked({argv, argv + argc});
     return runCommand(argc, argv, failure);
+  } catch (const std::bad_alloc&) {
+    std::fputs("dp-hybrid: error: out of memory; raise the limit or use a smaller input\n", stderr);
+    return failure;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "dp-hybrid: error: %s\n", error.what());
     return failure;
