@@ -1,4 +1,4 @@
-"""Nests shaped like numerical kernels: triangular, imperfect, and with any counter in any subscript.
+"""Nests shaped like numerical kernels: triangular, imperfect, with any counter in any subscript.
 
 Most are affine. The others have one flaw, which a proof must notice or its guards must catch.
 """
