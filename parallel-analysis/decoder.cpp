@@ -243,7 +243,7 @@ void Decoder::addRange(RecordKind kind, Stamp stamp, Range range) {
                       stamp,
                       regions_.iteration(),
                       {kind, static_cast<std::uint32_t>(batch_->ranges.size())}};
-  const bool writes = range.code.kind() != RecordKind::Read;
+  const bool writes = countsAsWrite(range.code, stamp);
   if (writes) writes_.noteRange(address, range.bytes, stamp);
   if (writes && kind != RecordKind::Clear) batch_->writtenRanges.push_back(batch_->ranges.size());
   batch_->ranges.push_back(range);

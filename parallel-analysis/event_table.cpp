@@ -74,7 +74,7 @@ std::uint32_t weightOf(StepKind kind) {
 
 void finish(Segment& segment) {
   for (MemoryOp& access : segment.accesses) {
-    if (access.code.kind() == RecordKind::Read) continue;
+    if (!countsAsWrite(access.code, access.delta)) continue;
     access.suspectBits = access.strayBits();
     segment.writes.emplace_back(access.slot, access.offset);
   }

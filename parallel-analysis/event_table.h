@@ -31,6 +31,12 @@ struct alignas(16) MemoryOp {
   [[nodiscard]] std::uint64_t strayBits() const { return (spanOf(delta) - 1) | -kAddressLimit; }
 };
 
+/// The read of an update that writes nothing, as a maximum's may, must still meet the other reads
+/// of its bytes. Shards keep those only on pages that count as written.
+inline bool countsAsWrite(AccessCode code, Stamp stamp) {
+  return code.kind() != RecordKind::Read || (stamp & kUpdateBit) != 0;
+}
+
 /// Any other Step, with its ids linked.
 struct Op {
   Stamp delta = 0;
