@@ -2,6 +2,8 @@
 // iterations in order. Between such components, iterations can be handed on down a pipeline.
 #include "parallel-analysis/pipeline_rules.h"
 
+#include "model/loop_sample.h"
+
 #include <algorithm>
 
 namespace dp {
@@ -9,7 +11,6 @@ namespace {
 
 /// Passing an item through a queue, on both sides.
 constexpr double kHandOverInstructions = 200;
-constexpr double kMostCores = 64;
 
 struct Component {
   PipelineStage stage;
@@ -69,7 +70,7 @@ double speedUpOf(const std::vector<PipelineStage>& stages, const Statements& bod
   const auto iterations = static_cast<double>(loop.iterations);
   const auto invocations = static_cast<double>(loop.invocations);
   const auto instructions = static_cast<double>(loop.instructions);
-  double slowest = 1 / kMostCores;
+  double slowest = 1.0 / kMaxCores;
   for (const PipelineStage& stage : stages)
     if (!stage.replicable) slowest = std::max(slowest, stage.share);
   // Nothing shortens one run of a statement, and a few runs may be all that there is.

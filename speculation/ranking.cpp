@@ -1,5 +1,6 @@
 #include "speculation/ranking.h"
 
+#include "model/loop_sample.h"
 #include "speculation/machine.h"
 #include "speculation/nest_overlap.h"
 
@@ -8,7 +9,6 @@
 namespace dp {
 namespace {
 
-constexpr unsigned kMostCores = 64;
 /// What would save less of the program's time is left out.
 constexpr double kLeastShareSaved = 0.001;
 constexpr double kMostly = 0.5;
@@ -183,7 +183,7 @@ private:
   }
 
   void predictProgram(const std::vector<Choice>& taken) {
-    for (unsigned cores = 2; cores <= kMostCores; cores *= 2) {
+    for (unsigned cores = 2; cores <= kMaxCores; cores *= 2) {
       double time = 1;
       for (const auto& [one, fresh] : taken)
         time -= fresh * gainOf(one->opportunity.coverage, speedUpOn(cores, one->opportunity));
