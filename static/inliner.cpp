@@ -3,6 +3,7 @@
 #include "static/debug_info.h"
 #include "static/equivalence.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/InlineCost.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -46,6 +47,66 @@ void chooseValueNotAddress(LoadInst& load) {
   if (choice->use_empty()) choice->eraseFromParent();
 }
 
+/// The branch and the join that `&&` and `||` make of a value.
+bool isShortCircuit(const Instruction& instruction) {
+  if (isa<PHINode>(instruction)) return instruction.getType()->isIntegerTy(1);
+  return isa<BranchInst>(instruction) && any_of(successors(&instruction), [](const auto* target) {
+           return target->getName().starts_with("land.rhs") ||
+                  target->getName().starts_with("lor.rhs");
+         });
+}
+
+/// Inlining simplifies what it copies, and would make a plain copy of `*sum += 0` and a plain store
+/// of `*all &= 0`. While a Shield lives, it can fold only what is constant throughout.
+class Shield {
+public:
+  explicit Shield(const CallBase& call)
+      : identity_(Function::Create(FunctionType::get(Type::getVoidTy(call.getContext()), true),
+                                   GlobalValue::ExternalLinkage, "dp.shield",
+                                   call.getCalledFunction()->getParent())) {
+    identity_->setDoesNotThrow();
+    Function& callee = *call.getCalledFunction();
+    if (isLibraryCode(callee)) return;
+    SmallPtrSet<const Value*, 32> varying;
+    for (const auto& [parameter, argument] : zip(callee.args(), call.args()))
+      if (!isa<Constant>(argument)) varying.insert(&parameter);
+    const auto varies = [&](const Value* value) { return varying.contains(value); };
+    for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&callee)) {
+      for (Instruction* each : to_vector(make_pointer_range(*block))) {
+        if (isa<LoadInst, PHINode>(each) || any_of(each->operand_values(), varies))
+          varying.insert(each);
+        if (isShortCircuit(*each) ||
+            (varies(each) && isa<BinaryOperator, CmpInst, MinMaxIntrinsic>(each)))
+          for (Use& operand : each->operands()) cover(operand);
+      }
+    }
+  }
+  Shield(const Shield&) = delete;
+  Shield& operator=(const Shield&) = delete;
+
+  ~Shield() {
+    while (!identity_->use_empty()) {
+      auto* cover = cast<CallInst>(identity_->user_back());
+      cover->replaceAllUsesWith(cover->getArgOperand(0));
+      cover->eraseFromParent();
+    }
+    identity_->eraseFromParent();
+  }
+
+private:
+  void cover(Use& operand) {
+    Type* type = operand->getType();
+    if (!type->isIntegerTy() && !type->isFloatingPointTy()) return;
+    auto* before = cast<Instruction>(operand.getUser());
+    if (const auto* join = dyn_cast<PHINode>(before))
+      before = join->getIncomingBlock(operand)->getTerminator();
+    operand = CallInst::Create(FunctionType::get(type, type, false), identity_, operand.get(), "",
+                               before->getIterator());
+  }
+
+  Function* identity_;
+};
+
 } // namespace
 
 void Inliner::offer(Function& function, bool hasLoops) {
@@ -71,6 +132,7 @@ void Inliner::inlineInto(Function& caller) const {
     if (auto* call = dyn_cast<CallBase>(&instruction); call != nullptr && accepts(*call))
       calls.push_back(call);
   for (CallBase* call : calls) {
+    const Shield shield(*call);
     InlineFunctionInfo info;
     InlineFunction(*call, info, /*MergeAttributes=*/true);
   }
