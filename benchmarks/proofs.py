@@ -10,8 +10,8 @@ import statistics
 import sys
 from pathlib import Path
 
-from end_to_end import measure
-from workloads import PROGRAMS
+from inputs import PROGRAMS
+from measuring import measure
 
 ORDERS = {
     "product": 1400,
@@ -66,7 +66,7 @@ def main() -> None:
     for nests in NESTS_IN_FUNCTION:
         (folder / "long.c").write_text(long_function(nests))
         build(f"A function of {nests} nests", "-c", "long.c")
-    build("The kernels", str((PROGRAMS / "kernels.c").absolute()))
+    build("The kernels", str(PROGRAMS / "kernels.c"))
 
     print("\n| Kernel | Order | Native | dp-hybrid |\n|---|---|---|---|")
     for name, order in ORDERS.items():

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from workloads import PROGRAMS, debian_source, prose
+from inputs import PROGRAMS, debian_source, picture, prose
 
 TOP = 10
 
@@ -69,12 +69,10 @@ REAL_PROGRAMS = [
 
 
 def make_inputs(folder: Path) -> None:
-    text = prose(folder / "text")
-    text.write_bytes(text.read_bytes()[:500_000])
+    (folder / "text").write_bytes(prose(500_000))
     tones = (8000 * math.sin(n / 7) * math.sin(n / 900) + n * n % 501 for n in range(80_000))
     (folder / "sound").write_bytes(b"".join(struct.pack("<h", int(tone)) for tone in tones))
-    pixels = bytes((x * y // 97 + x % 3 * y) % 256 for y in range(480) for x in range(640 * 3))
-    (folder / "picture").write_bytes(b"P6 640 480 255\n" + pixels)
+    (folder / "picture").write_bytes(picture(640, 480))
 
 
 def shell(command: str, folder: Path) -> bytes:

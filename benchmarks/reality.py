@@ -16,7 +16,7 @@ from collections import defaultdict
 from operator import itemgetter
 from pathlib import Path
 
-from workloads import PROGRAMS
+from inputs import PROGRAMS
 
 SOURCE = PROGRAMS / "two_threads.c"
 TOLERANCE = 0.25

@@ -7,17 +7,15 @@ HELIX on each with speculation. It rewrites the results in docs/speculation-stud
 
 import argparse
 import json
-import math
-import random
 import shutil
-import struct
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from workloads import BZIP2_FILES, debian_source, prose
+from inputs import debian_source, prose, speech
+from workloads import BZIP2_FILES
 
 Json = dict[str, Any]
 
@@ -41,22 +39,10 @@ class Subject:
     command: list[str]
 
 
-def speech(path: Path) -> Path:
-    """Three seconds at 8 kHz: a gliding tone with harmonics and noise, in syllables."""
-    noise = random.Random(1)
-    samples = []
-    for tick in range(24_000):
-        phase = tick / 9 + 40 * math.sin(tick / 900)
-        voice = sum(math.sin(harmonic * phase) / harmonic for harmonic in range(1, 6))
-        samples.append(int(6000 * abs(math.sin(tick / 700)) * voice + noise.gauss(0, 200)))
-    path.write_bytes(struct.pack(f"<{len(samples)}h", *samples))
-    return path
-
-
 def subjects(folder: Path) -> list[Subject]:
-    text = prose(folder / "prose.txt")
-    text.write_bytes(text.read_bytes()[:100_000])
-    sound = speech(folder / "speech.raw")
+    text, sound = folder / "prose.txt", folder / "speech.raw"
+    text.write_bytes(prose(100_000))
+    sound.write_bytes(speech(3))
     bzip2 = ["cc", *(f"{name}.c" for name in BZIP2_FILES), "-o", "bzip2"]
     return [
         Subject("libgsm", ["sh", "-c", GSM_BUILD], ["./toast", "-l", "-c", str(sound)]),
