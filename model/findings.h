@@ -7,6 +7,7 @@
 #include "model/task_findings.h"
 #include "model/terms.h"
 #include "model/thread_sharing.h"
+#include "model/verification.h"
 
 #include <map>
 #include <optional>
@@ -92,7 +93,8 @@ struct LoopFinding {
   bool canonical = false;
   std::uint64_t invocations = 0;
   std::uint64_t iterations = 0;
-  std::uint64_t instructions = 0; ///< Callees included.
+  std::uint64_t longestInvocation = 0; ///< In iterations.
+  std::uint64_t instructions = 0;      ///< Callees included.
   double coverage = 0;
   std::vector<Induction> inductions;
   std::vector<PrivateVariable> privates;
@@ -124,6 +126,7 @@ struct Findings {
   Ranking ranking;
   std::vector<NearMiss> nearMisses; ///< By falling coverage.
   std::vector<Nesting> nest;
+  std::optional<Verification> verification;
   /// The bytes of each file that a location names, unless it has changed or gone since the build.
   std::map<std::string, std::optional<std::string>> sources;
 };

@@ -8,8 +8,6 @@
 
 namespace dp {
 
-/// Starting and joining a team of threads takes a microsecond or two.
-inline constexpr double kForkJoinInstructions = 5000;
 /// What gains less is not worth a change.
 inline constexpr double kLeastSpeedUp = 1.05;
 

@@ -4,6 +4,7 @@
 #include "model/opportunities.h"
 #include "model/region_facts.h"
 
+#include <algorithm>
 #include <bitset>
 #include <set>
 
@@ -34,6 +35,11 @@ struct StatementCounts {
   std::vector<StatementExtremes> byLevel; ///< Empty if it never ran.
   bool frees = false;
   std::set<std::string> barriers; ///< The reasons why it must stay in its place.
+
+  /// Whether some run of it led to another run of its region.
+  [[nodiscard]] bool recurses() const {
+    return std::ranges::any_of(byLevel, &StatementExtremes::mostCalls);
+  }
 };
 
 struct LevelCounts {

@@ -114,6 +114,8 @@ struct Speculation {
   /// The share of iterations with a true dependence on an earlier one. Where several dependences
   /// leave that open, it is estimated from the windows.
   double conflictRate = 0;
+  /// With its iterations dealt out in equal blocks, the heaviest block over the mean.
+  double unevenness = 1;
   double constantShare = 0; ///< The share of the loop's dependences whose rhythm is Constant.
   /// The loop may end early, and the strategy starts iterations before that is known.
   bool controlSpeculation = false;

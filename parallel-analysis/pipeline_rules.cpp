@@ -66,7 +66,7 @@ void join(Component& into, const Component& from) {
 }
 
 double speedUpOf(const std::vector<PipelineStage>& stages, const Statements& body,
-                 const LoopFinding& loop) {
+                 const LoopFinding& loop, double forkJoin) {
   const auto iterations = static_cast<double>(loop.iterations);
   const auto invocations = static_cast<double>(loop.invocations);
   const auto instructions = static_cast<double>(loop.instructions);
@@ -79,7 +79,7 @@ double speedUpOf(const std::vector<PipelineStage>& stages, const Statements& bod
                        static_cast<double>(body.counts(at).byLevel.front().longest) / instructions);
   // The first item of each invocation passes through all stages alone.
   const double filling = invocations / iterations;
-  const double costs = kHandOverInstructions * iterations + kForkJoinInstructions * invocations;
+  const double costs = kHandOverInstructions * iterations + forkJoin * invocations;
   return std::max(1.0, 1 / (slowest + (1 - slowest) * filling + costs / instructions));
 }
 
@@ -95,7 +95,8 @@ bool carriesFlow(const StatementEdge& edge, const LoopFinding& loop) {
          hasDependence(loop, DependenceKind::Raw, edge.variable);
 }
 
-std::optional<Pipeline> pipelineOf(const Statements& body, CuGraph graph, const LoopFinding& loop) {
+std::optional<Pipeline> pipelineOf(const Statements& body, CuGraph graph, const LoopFinding& loop,
+                                   double forkJoin) {
   if (loop.verdict != Verdict::Sequential || loop.iterations <= loop.invocations) return {};
   std::set<std::string> buffers;
   for (const StatementEdge& edge : body.region.edges) {
@@ -123,7 +124,7 @@ std::optional<Pipeline> pipelineOf(const Statements& body, CuGraph graph, const 
   if (components.size() < 2) return {};
   Pipeline pipeline{.buffers = {buffers.begin(), buffers.end()}};
   for (Component& component : components) pipeline.stages.push_back(std::move(component.stage));
-  pipeline.speedUp = speedUpOf(pipeline.stages, body, loop);
+  pipeline.speedUp = speedUpOf(pipeline.stages, body, loop, forkJoin);
   return pipeline;
 }
 

@@ -10,6 +10,7 @@ namespace dp {
 bool carriesFlow(const StatementEdge& edge, const LoopFinding& loop);
 
 /// `graph` holds the order within one iteration of the loop's body.
-std::optional<Pipeline> pipelineOf(const Statements& body, CuGraph graph, const LoopFinding& loop);
+std::optional<Pipeline> pipelineOf(const Statements& body, CuGraph graph, const LoopFinding& loop,
+                                   double forkJoin);
 
 } // namespace dp

@@ -14,15 +14,15 @@ namespace {
 using Stages = std::vector<std::vector<std::size_t>>;
 
 /// Below this many instructions a task is not worth its making.
-constexpr double kTaskGrain = 4 * kForkJoinInstructions;
+constexpr double kTaskGrain = 20'000;
 /// Enough tasks to keep 16 cores busy, however uneven they are.
 constexpr std::uint64_t kEnoughTasks = 256;
 
 class RegionJudge {
 public:
-  RegionJudge(const RegionProfile& profile, std::uint64_t programInstructions)
-      : statements_(profile), graph_(statements_.graph()), merged_(formUnits(statements_, graph_)),
-        unitOf_(statements_.size()),
+  RegionJudge(const RegionProfile& profile, std::uint64_t programInstructions, double forkJoin)
+      : forkJoin_(forkJoin), statements_(profile), graph_(statements_.graph()),
+        merged_(formUnits(statements_, graph_)), unitOf_(statements_.size()),
         region_{.where = profile.where,
                 .function = profile.function,
                 .isLoopBody = profile.isLoopBody,
@@ -37,7 +37,7 @@ public:
     chooseStages();
     addRenamings();
     predict();
-    if (loop != nullptr) region_.pipeline = pipelineOf(statements_, graph_, *loop);
+    if (loop != nullptr) region_.pipeline = pipelineOf(statements_, graph_, *loop, forkJoin_);
     return std::move(region_);
   }
 
@@ -186,9 +186,8 @@ private:
   }
 
   [[nodiscard]] bool recurses(std::size_t unit) const {
-    return std::ranges::any_of(merged_[unit].statements, [&](std::uint32_t at) {
-      return std::ranges::any_of(statements_.counts(at).byLevel, &StatementExtremes::mostCalls);
-    });
+    return std::ranges::any_of(merged_[unit].statements,
+                               [&](std::uint32_t at) { return statements_.counts(at).recurses(); });
   }
 
   /// Takes the longest run of each statement at each level, so no real chain is longer.
@@ -240,10 +239,11 @@ private:
                                              static_cast<double>(leaves.activations));
       forks *= std::max(1U, found.cutOffDepth);
     }
-    region_.speedUp = std::max(1.0, work() / (time + forks * runs * kForkJoinInstructions));
+    region_.speedUp = std::max(1.0, work() / (time + forks * runs * forkJoin_));
     region_.trivial = region_.speedUp < kLeastSpeedUp;
   }
 
+  double forkJoin_;
   Statements statements_;
   CuGraph graph_;
   std::vector<MergedUnit> merged_;
@@ -262,12 +262,13 @@ const LoopFinding* loopOf(const RegionProfile& region, const Profile& profile,
 
 } // namespace
 
-std::vector<Region> judgeRegions(const Profile& profile, const std::vector<LoopFinding>& loops) {
+std::vector<Region> judgeRegions(const Profile& profile, const std::vector<LoopFinding>& loops,
+                                 double forkJoin) {
   std::vector<Region> regions;
   for (const RegionProfile& region : profile.regions)
     if (!region.counts.abandoned && region.counts.byLevel.front().instructions > 0)
-      regions.push_back(
-          RegionJudge(region, profile.instructions).judge(loopOf(region, profile, loops)));
+      regions.push_back(RegionJudge(region, profile.instructions, forkJoin)
+                            .judge(loopOf(region, profile, loops)));
   std::ranges::stable_sort(regions, std::greater(), &Region::instructions);
   return regions;
 }

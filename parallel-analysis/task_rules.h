@@ -6,7 +6,9 @@
 namespace dp {
 
 /// The CU graph of each region that was followed throughout, with its tasks and any pipeline,
-/// heaviest first. `loops` are the findings for the profile's loops, in their order.
-std::vector<Region> judgeRegions(const Profile& profile, const std::vector<LoopFinding>& loops);
+/// heaviest first. `loops` are the findings for the profile's loops, in their order. `forkJoin` is
+/// what a fork and its join cost, in instructions.
+std::vector<Region> judgeRegions(const Profile& profile, const std::vector<LoopFinding>& loops,
+                                 double forkJoin = 500);
 
 } // namespace dp

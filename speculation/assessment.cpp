@@ -102,6 +102,29 @@ void describeSpread(std::span<const Run> runs, const LoopKey& key, LoopFinding& 
   }
 }
 
+/// Enough blocks to show a heavy middle, which two halves would hide.
+double unevennessOf(std::span<const MatchedSample> samples) {
+  constexpr std::uint32_t kBlocks = 8;
+  double heaviest = 0;
+  double mean = 0;
+  for (const MatchedSample& matched : samples) {
+    if (matched.sample->iterations.empty()) continue;
+    const Workload workload(*matched.sample, std::vector<bool>(matched.sample->dependences.size()));
+    for (const auto [begin, end, weight] : workload.invocations) {
+      const std::uint32_t blocks = std::min(kBlocks, end - begin);
+      double most = 0;
+      for (std::uint32_t block = 0; block < blocks; ++block) {
+        const std::uint32_t from = begin + (end - begin) * block / blocks;
+        const std::uint32_t to = begin + (end - begin) * (block + 1) / blocks;
+        most = std::max(most, workload.workOf({from, to}) / (to - from));
+      }
+      heaviest += weight * most * (end - begin);
+      mean += weight * workload.workOf({begin, end});
+    }
+  }
+  return mean > 0 ? heaviest / mean : 1;
+}
+
 std::vector<std::string> irrevocableCalls(const LoopFinding& loop) {
   std::set<std::string> names;
   for (const Obstacle& obstacle : loop.obstacles)
@@ -148,6 +171,8 @@ void assessSpeculation(std::span<const Run> runs, const Profile& sum, std::span<
         matched.push_back({&sample, matchDependences(sample, loop)});
     describeBehaviour(matched, loop);
     describeSpread(runs, key, loop);
+    loop.longestInvocation = sum.loops[index].longestInvocation;
+    loop.speculation.unevenness = unevennessOf(matched);
     loop.speculation.irrevocable = irrevocableCalls(loop);
     predict(matched, machine, loop);
   });

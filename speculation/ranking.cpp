@@ -1,17 +1,18 @@
 #include "speculation/ranking.h"
 
 #include "model/loop_sample.h"
+#include "speculation/disjoint_choice.h"
+#include "speculation/loop_model.h"
 #include "speculation/machine.h"
-#include "speculation/nest_overlap.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace dp {
 namespace {
 
 /// What would save less of the program's time is left out.
 constexpr double kLeastShareSaved = 0.001;
-constexpr double kMostly = 0.5;
 /// In the order of Effort. Of two nested opportunities, the easier one wins unless it gains far
 /// less.
 constexpr std::array kWeightOfEffort{1.0, 0.8, 0.5};
@@ -31,9 +32,8 @@ double speedUpOf(const LoopFinding& loop, unsigned cores) {
   if (modelled != predictions.end() && loop.verdict != Verdict::NeedsRenaming)
     return std::clamp<double>(modelled->loop, 1, cores);
   if (!hasIndependentIterations(loop)) return 1;
-  const double overhead = kForkJoinInstructions * static_cast<double>(loop.invocations) /
-                          static_cast<double>(loop.instructions);
-  return std::max(1.0, 1 / (1 / std::min<double>(cores, tripsOf(loop)) + overhead));
+  return std::max(1.0, dp::speedUpOf(loop, 1 / std::min<double>(cores, tripsOf(loop)),
+                                     namedMachines().front()));
 }
 
 Effort effortOf(const LoopFinding& loop) {
@@ -55,49 +55,6 @@ double gainOf(double coverage, double speedUp) { return coverage * (1 - 1 / spee
 
 double merit(double gain, Effort effort) {
   return gain * kWeightOfEffort.at(static_cast<std::size_t>(effort));
-}
-
-/// An opportunity, with its place in the nest.
-struct Placed {
-  Opportunity opportunity;
-  Location place;
-  std::map<Location, double> inside;
-
-  [[nodiscard]] double shareInside(const Placed& outer) const {
-    const auto found = outer.inside.find(place);
-    return found == outer.inside.end() ? 0 : found->second;
-  }
-  /// The share of its time that the other covers too, from within or from around it.
-  [[nodiscard]] double shareUnder(const Placed& other) const {
-    return std::max(shareInside(other),
-                    other.shareInside(*this) * other.opportunity.coverage / opportunity.coverage);
-  }
-};
-
-struct Choice {
-  const Placed* placed;
-  double fresh; ///< The share of its time that no earlier choice covers.
-};
-
-/// Takes, in their order, the eligible ones that lie mostly outside those taken before.
-std::vector<Choice> chooseDisjoint(const std::vector<Placed>& all, auto isEligible) {
-  std::vector<Choice> taken;
-  for (const Placed& one : all) {
-    double fresh = 1;
-    for (const Choice& choice : taken) fresh -= one.shareUnder(*choice.placed);
-    if (fresh > kMostly && isEligible(one)) taken.push_back({&one, fresh});
-  }
-  return taken;
-}
-
-bool isOutdone(const Placed& outer, const std::vector<Placed>& all) {
-  double sum = 0;
-  for (const auto& [inner, fresh] : chooseDisjoint(all, [&](const Placed& one) {
-         return one.shareInside(outer) > kMostly && outer.shareInside(one) == 0;
-       }))
-    sum += fresh * inner->shareInside(outer) *
-           merit(inner->opportunity.gain, inner->opportunity.effort);
-  return sum > merit(outer.opportunity.gain, outer.opportunity.effort);
 }
 
 class Ranker {
@@ -159,34 +116,31 @@ private:
     }
   }
 
-  /// Takes the best first, but for one that those inside it outdo together. One that is not taken
-  /// is an alternative to the taken one that it overlaps most.
+  /// One that is not taken is an alternative to the taken one that it overlaps most.
   void separateAlternatives() {
     const NestOverlap nest(findings_.nest);
-    std::vector<Placed> all;
-    for (const Opportunity& one : ranking_.opportunities) {
-      all.push_back({one, placeOf(one), nest.sharesInside(placeOf(one))});
-      all.back().inside[placeOf(one)] = 1;
-    }
-    const std::vector<Choice> taken =
-        chooseDisjoint(all, [&](const Placed& one) { return !isOutdone(one, all); });
+    const std::vector<Opportunity> all = std::exchange(ranking_.opportunities, {});
+    std::vector<Contender> contenders;
+    for (const Opportunity& one : all)
+      contenders.emplace_back(nest, placeOf(one), one.coverage, merit(one.gain, one.effort));
+    const std::vector<Choice> taken = chooseDisjoint(contenders);
 
-    ranking_.opportunities.clear();
-    for (const Choice& choice : taken) ranking_.opportunities.push_back(choice.placed->opportunity);
-    for (const Placed& one : all) {
-      if (std::ranges::count(taken, &one, &Choice::placed) > 0) continue;
-      const auto nearest = std::ranges::max_element(
-          taken, {}, [&](const Choice& choice) { return one.shareUnder(*choice.placed); });
-      ranking_.opportunities.emplace_back(one.opportunity).alternativeTo = nearest - taken.begin();
+    for (const Choice& choice : taken) ranking_.opportunities.push_back(all[choice.index]);
+    for (std::size_t index = 0; index < all.size(); ++index) {
+      if (std::ranges::count(taken, index, &Choice::index) > 0) continue;
+      const auto nearest = std::ranges::max_element(taken, {}, [&](const Choice& choice) {
+        return contenders[index].shareUnder(contenders[choice.index]);
+      });
+      ranking_.opportunities.emplace_back(all[index]).alternativeTo = nearest - taken.begin();
     }
-    predictProgram(taken);
+    predictProgram(all, taken);
   }
 
-  void predictProgram(const std::vector<Choice>& taken) {
+  void predictProgram(const std::vector<Opportunity>& all, const std::vector<Choice>& taken) {
     for (unsigned cores = 2; cores <= kMaxCores; cores *= 2) {
       double time = 1;
-      for (const auto& [one, fresh] : taken)
-        time -= fresh * gainOf(one->opportunity.coverage, speedUpOn(cores, one->opportunity));
+      for (const auto& [index, fresh] : taken)
+        time -= fresh * gainOf(all[index].coverage, speedUpOn(cores, all[index]));
       ranking_.program.push_back({cores, 1 / std::max(time, 1.0 / cores)});
     }
   }
