@@ -2,6 +2,7 @@
 #include "cli/findings.h"
 #include "cli/layout.h"
 #include "cli/profiled_process.h"
+#include "cli/repeatable_input.h"
 #include "cli/run_store.h"
 #include "cli/traces.h"
 #include "model/error.h"
@@ -30,6 +31,7 @@ int run(RunOptions& options) {
   prepareRunStore();
 
   options.analysis.everyIteration |= tap != nullptr;
+  const std::string input = repeatableInput();
   ProfiledProcess process = profileProcess(command, options.analysis, tap);
   if (process.run.modules.empty())
     throw Error("{} ran no instrumented code, so there is nothing to report (it exited with status "
@@ -37,7 +39,7 @@ int run(RunOptions& options) {
                 "or `dp-hybrid c++`",
                 printable(typed.front()), process.status);
   process.run.command = typed;
-  process.run.origin = {.label = options.label, .status = process.status};
+  process.run.origin = {.label = options.label, .status = process.status, .input = input};
   storeRun(process.run);
   options.tracing.store(process.run);
   if (!options.skipReport) publishReport();
