@@ -3,6 +3,7 @@
 #include "cli/build_log.h"
 #include "cli/clang_flags.h"
 #include "cli/layout.h"
+#include "cli/recorded_calls.h"
 #include "cli/shims.h"
 #include "cli/words.h"
 #include "model/error.h"
@@ -43,6 +44,7 @@ std::string responseFileOf(const Command& arguments) {
   logCompilerCall(call);
   leaveShims();
   Command command = clangArguments(call, driver, libraryFolder());
+  recordCall(name, call, command);
   if (call.usedResponseFile) command = {responseFileOf(command)};
   command.insert(command.begin(), DP_HYBRID_CLANG);
   execute(command);
@@ -66,7 +68,7 @@ void actAsCompilerIfAsked(const Command& commandLine) {
     compile(name, words);
   }
   if (!words.empty() && (words[0] == "cc" || words[0] == "c++"))
-    compileOrHelp(words[0], words.subspan(1));
+    compileOrHelp("dp-hybrid-" + words[0], words.subspan(1));
 }
 
 } // namespace dp::cli

@@ -5,6 +5,7 @@
 #include "cli/run_store.h"
 #include "cli/stability.h"
 #include "cli/traces.h"
+#include "cli/verification_store.h"
 #include "model/files.h"
 #include "parallel-analysis/loop_rules.h"
 #include "parallel-analysis/near_misses.h"
@@ -80,7 +81,7 @@ Findings currentFindings() {
   assessSpeculation(runs, profile, findings.loops);
   addGraphComparisons(runs, findings.loops);
   findings.instructions = profile.instructions;
-  findings.regions = judgeRegions(profile, findings.loops);
+  findings.regions = judgeRegions(profile, findings.loops, namedMachines().front().forkJoin);
   findings.nest = profile.nest;
   SourceCollector sources(profile, findings);
   for (const ThreadSharing& sharing : profile.sharing)
@@ -93,6 +94,7 @@ Findings currentFindings() {
   }
   rankFindings(findings);
   findings.nearMisses = findNearMisses(findings.loops);
+  findings.verification = loadVerification(findings);
   return findings;
 }
 
