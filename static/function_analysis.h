@@ -16,6 +16,7 @@ struct AccessRole {
   bool bound = false;
   bool unsignedOrder = false; ///< Of a minimum or maximum.
   bool readsOldErrno = false;
+  bool guessesName = false; ///< Of a library call with several named operands.
 };
 
 /// A marker that becomes an event.
@@ -35,6 +36,7 @@ struct StatementStart {
 struct Naming {
   bool mayWrite = false;
   bool takesAddress = false;
+  bool mayWriteThroughPointer = false;
   bool byCallee = false;
 };
 
