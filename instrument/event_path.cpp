@@ -117,6 +117,7 @@ Index SiteMaker::site(const Instruction& instruction, const Spelling& spelling) 
                  .object = spelling.object,
                  .indirect = spelling.indirect,
                  .inlined = at != nullptr && at->getInlinedAt() != nullptr,
+                 .guessed = role.guessesName,
                  .bound = role.bound,
                  .update = role.update,
                  .fixedIn = role.fixedIn};

@@ -80,6 +80,7 @@ struct SiteFacts {
   Index object = kNone;        ///< The variable whose name the address is computed from.
   bool indirect = false;       ///< The spelling starts at a pointer.
   bool inlined = false;        ///< It is spelled in a callee of `function`.
+  bool guessed = false;        ///< It is a library call, whose other operands have other names.
   bool bound = false;          ///< Its loop's bound or step is computed from what it reads.
   Operator update{};           ///< Set if it is part of `x = x op y`.
   std::uint8_t updateType = 0; ///< Updates of different types do not commute.
@@ -87,8 +88,8 @@ struct SiteFacts {
   Index fixedIn = kNone; ///< For an update, the outermost loop in which its address is constant.
 
   auto fields() {
-    return std::tie(place, function, ownLine, variable, record, object, indirect, inlined, bound,
-                    update, updateType, order, fixedIn);
+    return std::tie(place, function, ownLine, variable, record, object, indirect, inlined, guessed,
+                    bound, update, updateType, order, fixedIn);
   }
   auto operator<=>(const SiteFacts&) const = default;
 };
@@ -134,9 +135,11 @@ struct CandidateFacts {
   bool alwaysAssigned = false; ///< Every iteration writes all of it.
   bool counter = false;        ///< An induction, unless something reaches it other than by name.
   ScalarFacts induction;
+  std::vector<std::string> summedParts; ///< Set if the body adds to it as a whole: see Reduction.
 
   auto fields() {
-    return std::tie(object, soleUpdate, namedByCallee, alwaysAssigned, counter, induction);
+    return std::tie(object, soleUpdate, namedByCallee, alwaysAssigned, counter, induction,
+                    summedParts);
   }
 };
 
@@ -208,30 +211,32 @@ struct FunctionFacts {
 /// What an event reports. Below, "the address" is the word `slot` plus `offset`, and "the extent"
 /// is the word `extent`.
 enum class StepKind : std::uint8_t {
-  Read,         ///< Site `subject` reads `extent` bytes (1, 2, 4 or 8) at the address.
-  Write,        ///< Likewise.
-  ReadRange,    ///< Site `subject` reads the extent at the address.
-  WriteRange,   ///< Likewise.
-  Birth,        ///< Object `subject` begins to live in the extent at the address.
-  Death,        ///< The extent at the address ends its life.
-  Allocate,     ///< The extent at the address is a new heap block.
-  Free,         ///< Call `subject` frees the block at the address.
-  Reallocate,   ///< Call `subject` moves it to the word after `extent`, with the extent as size.
-  Iterate,      ///< Loop `subject` begins an iteration, and an invocation unless one is running.
-  Finish,       ///< The condition of loop `subject` fails.
-  Leave,        ///< Only the function's outermost `subject` loops go on.
-  Enter,        ///< Function `subject` begins; the word `slot` tells this frame from others.
-  Return,       ///< The function returns.
-  Resume,       ///< An exception or `longjmp` arrives in the frame of function `subject`.
-  Call,         ///< Call `subject` is about to be made.
-  IndirectCall, ///< Likewise; the word `slot` is what precedes the callee's code.
-  Obstacle,     ///< Obstacle `subject` stands in the way of every running loop.
-  SetErrno,     ///< Unless the word `slot` is 0, `errno` has a new value.
-  ReadErrno, ///< Likewise, it is read: obstacle `subject` stands for the loops that it came from.
-  Statement, ///< Region `subject` comes to statement `offset`, or with one past its last, ends.
-  BeginNest, ///< Nest `subject` is about to run without events.
-  Gather,    ///< It reads at the `extent` addresses in this event's words, which are not affine.
-  Nest,      ///< It has run, and its coefficients refer to this event's words.
+  Read,          ///< Site `subject` reads `extent` bytes (1, 2, 4 or 8) at the address.
+  Write,         ///< Likewise.
+  ReadRange,     ///< Site `subject` reads the extent at the address.
+  WriteRange,    ///< Likewise.
+  Birth,         ///< Object `subject` begins to live in the extent at the address.
+  Death,         ///< The extent at the address ends its life.
+  Allocate,      ///< The extent at the address is a new heap block.
+  Free,          ///< Call `subject` frees the block at the address.
+  Reallocate,    ///< Call `subject` moves it to the word after `extent`, with the extent as size.
+  Iterate,       ///< Loop `subject` begins an iteration, and an invocation unless one is running.
+  Finish,        ///< The condition of loop `subject` fails.
+  Leave,         ///< Only the function's outermost `subject` loops go on.
+  Enter,         ///< Function `subject` begins; the word `slot` tells this frame from others.
+  Return,        ///< The function returns.
+  Resume,        ///< An exception or `longjmp` arrives in the frame of function `subject`.
+  Call,          ///< Call `subject` is about to be made.
+  IndirectCall,  ///< Likewise; the word `slot` is what precedes the callee's code.
+  Obstacle,      ///< Obstacle `subject` stands in the way of every running loop.
+  ObstacleToAll, ///< Unless the word `slot` is 0, it stands in the way of every loop of the run.
+  SetErrno,      ///< Unless the word `slot` is 0, `errno` has a new value.
+  ReadErrno,   ///< Likewise, it is read: obstacle `subject` stands for the loops that it came from.
+  ChangeErrno, ///< An iteration of loop `subject` has changed it.
+  Statement,   ///< Region `subject` comes to statement `offset`, or with one past its last, ends.
+  BeginNest,   ///< Nest `subject` is about to run without events.
+  Gather,      ///< It reads at the `extent` addresses in this event's words, which are not affine.
+  Nest,        ///< It has run, and its coefficients refer to this event's words.
 };
 
 /// The slot of accesses to registers, which are numbered within their frame.

@@ -203,9 +203,13 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
     return;
   case Statement: return regions_.reach(op.subject, op.symbol, now);
   case Obstacle: return regions_.raise(op.subject);
+  case ObstacleToAll:
+    if (word != 0) seen_.obstaclesToAll.insert(op.subject);
+    return;
   case SetErrno:
     if (word != 0) regions_.errnoTrail.clear();
     return;
+  case ChangeErrno: return regions_.errnoTrail.noteChange(op.subject);
   case ReadErrno:
     if (word == 0) return;
     regions_.errnoTrail.block(op.subject, seen_);

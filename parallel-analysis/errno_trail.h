@@ -4,6 +4,8 @@
 
 #include "parallel-analysis/observations.h"
 
+#include <algorithm>
+
 namespace dp {
 
 /// The loops of one stream that the present value of `errno` may come from.
@@ -26,7 +28,21 @@ public:
     clear();
   }
 
+  /// The loop has not only the means to change `errno`, but was seen to.
+  void noteChange(LoopId loop) {
+    if (std::ranges::count(changing_, loop) == 0) changing_.push_back(loop);
+  }
+  [[nodiscard]] bool hasChanges() const { return !changing_.empty(); }
+
+  /// Unknown code runs, or a forked child. To take that for a read of all that loops may have set
+  /// would block nearly every loop with a call.
+  void expose(ControlObservations& seen) {
+    for (const LoopId loop : changing_)
+      if (growTo(listed_, loop) != 0) seen.exposedErrno.insert(loop);
+  }
+
 private:
+  std::vector<LoopId> changing_;
   std::vector<LoopId> loops_;
   std::vector<std::uint8_t> listed_;
 };

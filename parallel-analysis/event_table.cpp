@@ -168,6 +168,7 @@ Op EventTable::link(const Step& step, LinkedModule& module) {
     op.symbol = call.symbol;
     break;
   }
+  case ChangeErrno:
   case Iterate:
   case Finish: op.subject += module.firstLoop; break;
   case Statement:
@@ -177,6 +178,7 @@ Op EventTable::link(const Step& step, LinkedModule& module) {
   case Enter:
   case Resume: op.subject += module.firstFunction; break;
   case Obstacle:
+  case ObstacleToAll:
   case ReadErrno: op.subject += module.firstObstacle; break;
   case BeginNest:
   case Nest: op.symbol = module.firstEvent; break;

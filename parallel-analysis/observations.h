@@ -79,6 +79,8 @@ struct ControlObservations {
   std::unordered_set<std::uint64_t> callees;
   std::unordered_set<Index> recursiveFunctions;
   bool ranUnknownCode = false;
+  std::set<Index> obstaclesToAll;
+  std::set<LoopId> exposedErrno; ///< Unknown code may have read what they left in `errno`.
 
   std::vector<RegionCounts> regions;
   std::vector<RegionId> newlyAbandoned; ///< Their events still have steps for their statements.

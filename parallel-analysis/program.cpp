@@ -148,12 +148,14 @@ DependenceId Program::dependenceId(DependenceKind kind, LoopId loop, SiteId sour
     return kNone;
   if (candidate != kNone && kind == DependenceKind::Raw) addEvidence(candidate, kCarriesFlow);
 
+  // A library call goes by the operand that it writes, but may read any.
+  const SiteId named = kind == DependenceKind::Raw && sites[sink]->guessed ? source : sink;
   DependenceKey key{kind,
                     loop,
                     candidate,
                     kind == DependenceKind::War ? Location{} : lineOf(sites[source]),
                     lineOf(sites[sink]),
-                    variableName(sites[sink], *loops[loop].module, loops[loop]->function, object)};
+                    variableName(sites[named], *loops[loop].module, loops[loop]->function, object)};
   const auto [entry, isNew] = dependenceIds_.try_emplace(key, dependences.size());
   if (!isNew) return entry->second;
   dependences.push_back(key);

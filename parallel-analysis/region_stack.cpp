@@ -267,8 +267,14 @@ void RegionStack::enter(Index function, const FunctionFacts& facts, std::uint64_
 void RegionStack::exit(Stamp now) {
   for (leaveStatements(now); isDeeperThan(0); leaveStatements(now)) pop(now).leftEarly = true;
   if (frames_.size() == 1) return;
-  --functions_[frames_.back().function].running;
+  const Index function = frames_.back().function;
+  --functions_[function].running;
   frames_.pop_back();
+  // The function may have been called by unknown code.
+  if (errnoTrail.hasChanges() &&
+      (frames_.back().calledUnknownCode ||
+       (frames_.size() == 1 && program_.functions[function]->name != "main")))
+    errnoTrail.expose(seen_);
   noteFrame();
 }
 
@@ -296,7 +302,10 @@ void RegionStack::cutShort(Stamp now) {
 }
 
 void RegionStack::raise(Index obstacle) {
-  if (program_.obstacles[obstacle]->kind == ObstacleKind::UnknownCall) seen_.ranUnknownCode = true;
+  if (program_.obstacles[obstacle]->kind == ObstacleKind::UnknownCall) {
+    seen_.ranUnknownCode = frames_.back().calledUnknownCode = true;
+    errnoTrail.expose(seen_);
+  }
   forNewLevels(growTo(raisedThrough_, obstacle), [&](const Level& level) {
     if (level.loop != kNone)
       seen_.obstacles.emplace(level.loop, obstacle, borrowedSite());

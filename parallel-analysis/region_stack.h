@@ -105,6 +105,7 @@ private:
     std::uint32_t registerEnd = 0;
     SiteId borrowedSite = 0;
     std::uint64_t token = 0;
+    bool calledUnknownCode = false;
   };
 
   struct LoopState {
