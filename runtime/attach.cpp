@@ -37,25 +37,37 @@ pid_t parentOf(pid_t process) {
   return nameEnd == nullptr ? 0 : static_cast<pid_t>(std::strtol(nameEnd + 4, nullptr, 10));
 }
 
-Channel* mapChannelOf(pid_t process) {
+/// The ancestor that holds the channel, as this process's /proc numbers it.
+pid_t gHolder = 0;
+
+int openShared(pid_t process, int descriptor, const char* name) {
   char path[kPathBytes];
   char target[kPathBytes] = {};
-  std::snprintf(path, sizeof path, "/proc/%d/fd/%d", process, channel::kDescriptor);
-  if (readlink(path, target, sizeof target - 1) < 0) return nullptr;
-  if (std::strstr(target, channel::kName) == nullptr) return nullptr;
-  const int file = open(path, O_RDWR | O_CLOEXEC);
+  std::snprintf(path, sizeof path, "/proc/%d/fd/%d", process, descriptor);
+  if (readlink(path, target, sizeof target - 1) < 0) return -1;
+  return std::strstr(target, name) == nullptr ? -1 : open(path, O_RDWR | O_CLOEXEC);
+}
+
+void* mapShared(int file, std::size_t size) {
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  if (memory == MAP_FAILED) return nullptr;
+  madvise(memory, size, MADV_DONTDUMP);
+  return memory;
+}
+
+Channel* mapChannelOf(pid_t process) {
+  const int file = openShared(process, channel::kDescriptor, channel::kName);
   if (file < 0) return nullptr;
-  void* memory = mmap(nullptr, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  gHolder = process;
+  void* memory = mapShared(file, sizeof(Channel));
   // A limit on this process's memory must not pass for a complete run.
-  if (const bool lost = true; memory == MAP_FAILED)
+  if (const bool lost = true; memory == nullptr)
     std::ignore = pwrite(file, &lost, sizeof lost, offsetof(Channel, lost));
   close(file);
-  if (memory == MAP_FAILED) return nullptr;
-  madvise(memory, sizeof(Channel), MADV_DONTDUMP);
   return static_cast<Channel*>(memory);
 }
 
-void attach() {
+void findChannel() {
   for (pid_t process = getppid(); process > 0 && gChannel == nullptr; process = parentOf(process))
     gChannel = mapChannelOf(process);
   if (gChannel != nullptr) startStreams();
@@ -72,11 +84,23 @@ const channel::Module* findModule(std::uint64_t hash) {
 
 } // namespace
 
+void attach() {
+  static pthread_once_t attached = PTHREAD_ONCE_INIT;
+  pthread_once(&attached, findChannel);
+}
+
+void* mapFromAnalyser(int descriptor, const char* name, std::size_t size) {
+  const int file = openShared(gHolder, descriptor, name);
+  if (file < 0) return nullptr;
+  void* memory = mapShared(file, size);
+  close(file);
+  return memory;
+}
+
 std::uint64_t registerModule(const char* facts, std::uint64_t size, std::uint64_t hash,
                              std::uint64_t events) {
   const KeepErrno keep;
-  static pthread_once_t attached = PTHREAD_ONCE_INIT;
-  pthread_once(&attached, attach);
+  attach();
   if (gChannel == nullptr) return 0;
   // A script may start the same program a thousand times.
   if (const channel::Module* known = findModule(hash)) return known->firstEvent;

@@ -16,11 +16,20 @@ extern channel::Channel* gChannel;
 /// Where this thread's events go.
 extern __thread channel::Writer* tWriter DP_EXPORT("writer");
 
+/// Looks for the analyser, once.
+void attach();
+/// Null unless the analyser holds memory of this name open under this number, and it fits.
+void* mapFromAnalyser(int descriptor, const char* name, std::size_t size);
+
+/// In a focused build, another thread or a signal handler may run without ever opening a stream.
+void noteUnprofiledThread();
+
 /// Readies the streams, once the channel is known.
 void startStreams();
-/// Gives a signal handler a stream apart from the interrupted one, which it returns.
-channel::Writer* beginHandler();
-void endHandler(channel::Writer* interrupted);
+/// Gives a signal handler a stream apart from the interrupted one. Returns how many handlers were
+/// running in this thread already.
+unsigned beginHandler();
+void endHandler(unsigned running);
 
 /// The string and its terminator, up to `limit` bytes.
 std::size_t stringBytes(const char* text, std::size_t limit) DP_EXPORT("string_bytes");

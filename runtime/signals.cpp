@@ -19,9 +19,10 @@ using Handler = void (*)(int, siginfo_t*, void*);
 std::atomic<Handler> gHandlers[NSIG];
 
 void runOnOwnStream(int number, siginfo_t* info, void* context) {
-  channel::Writer* interrupted = beginHandler();
+  noteUnprofiledThread();
+  const unsigned running = beginHandler();
   gHandlers[number].load()(number, info, context);
-  endHandler(interrupted);
+  endHandler(running);
 }
 
 sighandler_t installWith(sighandler_t (*install)(int, sighandler_t), int number,

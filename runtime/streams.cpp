@@ -5,7 +5,6 @@
 
 #include <csignal>
 #include <cstdio>
-#include <utility>
 
 namespace dp::runtime {
 
@@ -21,6 +20,10 @@ using channel::Writer;
 Writer* refill() DP_EXPORT("refill");
 /// Precedes a call that may let another thread go on.
 void handOver(bool startsThread) DP_EXPORT("hand_over");
+/// Precedes a `setjmp`, each of whose returns hands the result to `leaveHandlers`.
+unsigned runningHandlers() DP_EXPORT("running_handlers");
+/// Goes back to the stream that was in use when so many handlers were running.
+void leaveHandlers(unsigned running) DP_EXPORT("leave_handlers");
 
 namespace {
 
@@ -40,6 +43,28 @@ std::atomic<std::uint64_t> gEpoch;
 /// The stream of this thread's signal handlers, while none runs. A timer may fire more often than
 /// the analyser could take on new streams.
 __thread std::atomic<Writer*> tHandlerWriter = &gUnopened;
+
+/// What each running handler of this thread has interrupted. A jump leaves its frame unreadable.
+struct Interruption {
+  Writer* writer;
+  bool inChunkChange;
+};
+constexpr unsigned kMostHandlers = 16;
+__thread Interruption tInterruptions[kMostHandlers];
+__thread std::atomic<unsigned> tRunningHandlers;
+__thread volatile bool tChangesChunk;
+
+/// While one lives, the thread's stream is in no state to go on from.
+struct ChunkChange {
+  ChunkChange() { mark(true); }
+  ~ChunkChange() { mark(false); }
+
+  static void mark(bool changes) {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    tChangesChunk = changes;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+};
 
 Stream* ownStream() {
   if (tWriter == &gUnopened || tWriter == &gDiscarding) return nullptr;
@@ -99,8 +124,12 @@ void publishChunk(Stream& stream) {
   const bool full = stream.writer.cursor >= stream.writer.limit;
   stream.lengths[stream.published % kChunks] = stream.writer.cursor - stream.chunkStart;
   stream.epochs[stream.published % kChunks] = gEpoch;
-  stream.writer = {};
-  if (++stream.published - stream.consumed >= kChunks / 2 || full)
+  {
+    const ChunkChange change;
+    stream.writer = {};
+    ++stream.published;
+  }
+  if (stream.published - stream.consumed >= kChunks / 2 || full)
     channel::wake(gChannel->analyserAsleep);
 }
 
@@ -112,6 +141,7 @@ bool beginChunk(Stream& stream) {
     if (full()) channel::sleepOn(stream.writerAsleep);
     if (full() && !analyserListens()) return false;
   }
+  const ChunkChange change;
   Word* start = gChannel->rings[&stream - gChannel->streams][stream.published % kChunks];
   stream.chunkStart = start;
   stream.epochs[stream.published % kChunks] = gEpoch;
@@ -129,6 +159,14 @@ void closeStream() {
   channel::wake(gChannel->analyserAsleep);
 }
 
+Interruption endInnermostHandler() {
+  closeStream();
+  const Interruption interrupted = tInterruptions[(tRunningHandlers - 1) % kMostHandlers];
+  tWriter = interrupted.writer;
+  --tRunningHandlers;
+  return interrupted;
+}
+
 void endThread(void* /*stream*/) {
   closeStream();
   tWriter = tHandlerWriter.exchange(&gUnopened);
@@ -140,6 +178,8 @@ void beginSpace() {
   gSpace = gChannel->spaceCount++;
   gEpoch = 0;
   tHandlerWriter = tWriter = &gUnopened;
+  // A child that a handler forks must not go back to its parent's streams.
+  for (Interruption& interrupted : tInterruptions) interrupted = {&gUnopened};
 }
 
 } // namespace
@@ -154,16 +194,31 @@ void startStreams() {
   beginSpace();
 }
 
-Writer* beginHandler() { return std::exchange(tWriter, tHandlerWriter.exchange(&gUnopened)); }
+unsigned runningHandlers() { return tRunningHandlers; }
 
-void endHandler(Writer* interrupted) {
+unsigned beginHandler() {
+  // The count can outgrow the ring only through jumps that uninstrumented code lands.
+  const unsigned running = tRunningHandlers;
+  tInterruptions[running % kMostHandlers] = {tWriter, tChangesChunk};
+  tRunningHandlers = running + 1;
+  tWriter = tHandlerWriter.exchange(&gUnopened);
+  return running;
+}
+
+void endHandler(unsigned running) {
+  leaveHandlers(running + 1);
   // A handler that interrupted this one may have left a stream of its own there.
   tWriter = tHandlerWriter.exchange(tWriter);
-  closeStream();
-  tWriter = interrupted;
+  tChangesChunk = endInnermostHandler().inChunkChange;
+}
+
+void leaveHandlers(unsigned running) {
+  while (tRunningHandlers > running)
+    if (endInnermostHandler().inChunkChange) gChannel->lost = true;
 }
 
 void handOver(bool startsThread) {
+  if (startsThread) noteUnprofiledThread();
   Stream* stream = ownStream();
   if (stream == nullptr || (gEpoch == 0 && !startsThread)) return;
   const KeepErrno keep;
