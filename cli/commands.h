@@ -10,6 +10,8 @@ namespace dp::cli {
 void addBuildCommand(CLI::App& app, int& status);
 void addRunCommand(CLI::App& app, int& status);
 void addReportCommand(CLI::App& app, int& status);
+void addPatchCommand(CLI::App& app, int& status);
+void addVerifyCommand(CLI::App& app, int& status);
 void addSimulateCommand(CLI::App& app, int& status);
 void addRunsCommand(CLI::App& app, int& status);
 void addMergeCommand(CLI::App& app, int& status);

@@ -27,6 +27,8 @@ int runCommand(int argc, char** argv, int failure) {
   dp::cli::addBuildCommand(app, status);
   dp::cli::addRunCommand(app, status);
   dp::cli::addReportCommand(app, status);
+  dp::cli::addPatchCommand(app, status);
+  dp::cli::addVerifyCommand(app, status);
   dp::cli::addSimulateCommand(app, status);
   dp::cli::addRunsCommand(app, status);
   dp::cli::addMergeCommand(app, status);

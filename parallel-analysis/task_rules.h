@@ -9,6 +9,6 @@ namespace dp {
 /// heaviest first. `loops` are the findings for the profile's loops, in their order. `forkJoin` is
 /// what a fork and its join cost, in instructions.
 std::vector<Region> judgeRegions(const Profile& profile, const std::vector<LoopFinding>& loops,
-                                 double forkJoin = 500);
+                                 double forkJoin);
 
 } // namespace dp

@@ -17,8 +17,8 @@ read_files(page page index.html)
 read_files(style page base.css pieces.css views.css source.css pictures.css)
 read_files(script page
   data.js dom.js format.js links.js widgets.js charts.js highlight.js listing.js arrows.js
-  blockers.js nest.js opportunities.js overview.js loops.js loop.js speculation.js graph.js
-  regions.js runs.js source.js main.js)
+  blockers.js nest.js opportunities.js verification.js overview.js loops.js loop.js
+  speculation.js graph.js regions.js runs.js source.js main.js)
 string(REPLACE "<!-- style -->" "<style>\n${style}</style>" page "${page}")
 string(REPLACE "<!-- script -->" "<script type=\"module\">\n${script}</script>" page "${page}")
 configure_file(embedded.cpp.in embedded.cpp @ONLY)

@@ -224,6 +224,7 @@ std::string renderText(const Findings& findings, TextStyle style) {
     if (const std::string body = writer.take(); !body.empty())
       text += "\n" + (title.empty() ? "" : paint(style, Ink::Bold, title) + "\n") + body;
   };
+  if (findings.verification) text += "\n" + renderVerification(*findings.verification, style);
   for (const Opportunity& opportunity : findings.ranking.opportunities)
     if (!opportunity.alternativeTo) writer.addOpportunity(opportunity);
   endParagraph("What to do, best first:");

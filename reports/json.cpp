@@ -3,6 +3,7 @@
 #include "reports/explanation.h"
 #include "reports/json_regions.h"
 #include "reports/json_report.h"
+#include "reports/verification_words.h"
 
 namespace dp {
 namespace {
@@ -16,6 +17,27 @@ Json sharingJson(const ThreadSharing& sharing) {
           {"variable", sharing.variable},
           {"source", locationJson(sharing.source)},
           {"sink", locationJson(sharing.sink)}};
+}
+
+Json measuredChangeJson(const MeasuredChange& change) {
+  return {{"file", change.where.file},
+          {"line", change.where.line},
+          {"function", change.function},
+          {"directive", change.directive},
+          {"predicted", change.predicted},
+          {"measured", change.measured > 0 ? Json(change.measured) : Json()},
+          {"dropped", textOrNull(change.dropped)}};
+}
+
+Json verificationJson(const Verification& verification) {
+  return {{"threads", verification.threads},
+          {"predicted", verification.predicted},
+          {"measured", verification.measured()},
+          {"plain_seconds", verification.plainSeconds},
+          {"patched_seconds", verification.patchedSeconds},
+          {"summary", describeVerification(verification)},
+          {"notes", verification.notes},
+          {"changes", arrayOf(verification.changes, measuredChangeJson)}};
 }
 
 /// Said once for the report, since thousands of blockers can share a cause.
@@ -40,6 +62,7 @@ Json reportFrame(const Findings& findings) {
        {"instructions", findings.instructions},
        {"accesses", {{"all", findings.accesses.all}, {"saved", findings.accesses.saved}}},
        {"ranking", rankingJson(findings)},
+       {"verification", valueOrNull(findings.verification, verificationJson)},
        {"near_misses", nearMissesJson(findings)},
        {"loops", nullptr},
        {"task_groups", nullptr},

@@ -116,16 +116,8 @@ private:
     return places.empty() ? "" : " at " + listed(places);
   }
 
-  /// `s->stats.hits` gives `s_stats_hits_local`.
-  std::string localNameFor(std::string_view variable) {
-    std::string stem;
-    for (const char byte : variable) {
-      if (isNameByte(byte))
-        stem += byte;
-      else if (!stem.empty() && !stem.ends_with('_'))
-        stem += '_';
-    }
-    stem += stem.empty() || stem.ends_with('_') ? "local" : "_local";
+  std::string localNameFor(const std::string& variable) {
+    const std::string stem = identifierFor(variable + " local");
     std::string name = stem;
     for (int suffix = 2; !named_.insert(name).second; ++suffix)
       name = stem + std::to_string(suffix);
@@ -151,6 +143,17 @@ private:
 };
 
 } // namespace
+
+std::string identifierFor(std::string_view expression) {
+  std::string name;
+  for (const char byte : expression) {
+    if (isNameByte(byte))
+      name += byte;
+    else if (!name.empty() && !name.ends_with('_'))
+      name += '_';
+  }
+  return name;
+}
 
 std::optional<Suggestion> suggest(const LoopFinding& loop) {
   if (!runsInParallel(loop.verdict)) return std::nullopt;

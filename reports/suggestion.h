@@ -10,6 +10,9 @@ struct Suggestion {
   std::vector<std::string> rewrites; ///< The pragma is right only once all of these are made.
 };
 
+/// `s->stats.hits` gives `s_stats_hits`.
+std::string identifierFor(std::string_view expression);
+
 /// Nothing for a loop that cannot run in parallel.
 std::optional<Suggestion> suggest(const LoopFinding& loop);
 

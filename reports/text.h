@@ -21,6 +21,9 @@ std::string renderLoop(const Findings& findings, const LoopFinding& loop, TextSt
 /// A region's pipeline, its tasks and its stages.
 std::string renderRegion(const Findings& findings, const Region& region, TextStyle style);
 
+/// What `verify` kept and dropped, and the speed-up that it measured.
+std::string renderVerification(const Verification& verification, TextStyle style);
+
 /// Spells out control characters (newlines too), text-direction overrides and invalid UTF-8 as
 /// `\xNN`, so that the text cannot drive a terminal.
 std::string printable(std::string_view text);

@@ -110,7 +110,9 @@ double unevennessOf(std::span<const MatchedSample> samples) {
   for (const MatchedSample& matched : samples) {
     if (matched.sample->iterations.empty()) continue;
     const Workload workload(*matched.sample, std::vector<bool>(matched.sample->dependences.size()));
-    for (const auto [begin, end, weight] : workload.invocations) {
+    for (auto [begin, end, weight] : workload.invocations) {
+      // The last may be just the test that ends the loop.
+      if (end - begin > 1) --end;
       const std::uint32_t blocks = std::min(kBlocks, end - begin);
       double most = 0;
       for (std::uint32_t block = 0; block < blocks; ++block) {

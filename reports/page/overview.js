@@ -6,6 +6,7 @@ import { address, loopLink } from "./links.js";
 import { nestPicture } from "./nest.js";
 import { nearMissCard, opportunityCard } from "./opportunities.js";
 import { runLine } from "./runs.js";
+import { verificationSection } from "./verification.js";
 import {
   adviceCard,
   caveats,
@@ -135,6 +136,7 @@ export function overviewView(state) {
     "div",
     {},
     el("h1", {}, overviewTitle()),
+    verificationSection(),
     el("div", "overview", advice, el("aside", {}, programChart(), verdictTally(), runList())),
     nestPicture(state),
   );

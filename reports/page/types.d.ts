@@ -93,6 +93,14 @@ interface Loop extends Place {
   suggestion: { pragma: string; rewrites: string[] } | null;
 }
 
+interface MeasuredChange extends Place {
+  function: string;
+  directive: string;
+  predicted: number;
+  measured: number | null;
+  dropped: string | null;
+}
+
 interface Opportunity extends Place {
   kind: string;
   function: string;
@@ -186,6 +194,12 @@ interface PageData {
       program: { cores: number; speed_up: number }[];
       opportunities: Opportunity[];
     };
+    verification: {
+      measured: number;
+      summary: string;
+      notes: string[];
+      changes: MeasuredChange[];
+    } | null;
     near_misses: NearMiss[];
     loops: Loop[];
     nest: NestNode[];

@@ -64,6 +64,16 @@ for (const name of sampleNames)
     }
   });
 
+pageTest(
+  "the overview sets the measured speed-up beside the predicted",
+  "typical",
+  async (page) => {
+    await sees(page, "ran 1.20× as fast (2 s, down from 2.4 s); 1.25× was predicted", "h3");
+    await sees(page, /1\.98×\s*1\.91×\s*kept/, ".verification tr");
+    await sees(page, 'droppedline 1 of stdout is "<b>"', ".verification tr");
+  },
+);
+
 pageTest("the overview leads to a pragma to copy", "typical", async (page) => {
   await sees(page, "could run 5.9× as fast on 16 cores");
   assert.equal(await page.locator("article").count(), 3);

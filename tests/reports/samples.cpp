@@ -201,6 +201,14 @@ Findings typical() {
       .loops = {move, tally, candidate(), shift, settle, options},
       .sharing = {{"w->done", DependenceKind::Raw, sim(30), {}}},
       .sources = {{"src/sim.c", kSimulation}, {"src/table.h", kTable}, {"src/main.c", {}}}};
+  findings.verification = {
+      .threads = 2,
+      .changes = {{move.where, "step", "parallel for private(t)", 1.98, 1.91},
+                  {tally.where, "step", "parallel for", 1.7, 0, "line 1 of stdout is \"<b>\""}},
+      .predicted = 1.25,
+      .plainSeconds = 2.4,
+      .patchedSeconds = 2,
+      .notes = {"ThreadSanitizer and Archer found no race."}};
   addOpportunities(findings);
   return findings;
 }

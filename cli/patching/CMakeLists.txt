@@ -1,0 +1,10 @@
+# Part of the executable, but compiled apart from its other files.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(patching STATIC ${sources})
+build_as_one_unit(patching)
+target_link_libraries(patching PUBLIC patch PRIVATE cereal::cereal)
+target_compile_definitions(patching PRIVATE DP_HYBRID_CLANG="${DP_HYBRID_CLANG}")
+target_link_libraries(dp-hybrid PRIVATE patching)
+if(NOT DP_HYBRID_SANITIZE)
+  add_dependencies(dp-hybrid dp-hybrid-parse dp-hybrid-timers dp-hybrid-clock)
+endif()

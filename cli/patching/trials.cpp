@@ -1,0 +1,282 @@
+// All changes are tried together, and halved only to find one at fault. Timers around each change
+// measure them all from two builds. The last measurement is of the sources just as the diff has
+// them.
+#include "cli/patching/trials.h"
+
+#include "cli/layout.h"
+#include "cli/patching/proposal.h"
+#include "model/files.h"
+#include "reports/phrases.h"
+#include "reports/source_lines.h"
+#include "reports/text.h"
+
+#include <algorithm>
+#include <fstream>
+
+namespace dp::cli {
+
+namespace fs = std::filesystem;
+
+using patch::Change;
+using patch::Changes;
+
+namespace {
+
+/// Results are also checked with this many threads, however few cores there are.
+constexpr unsigned kCheckingThreads = 4;
+/// Short runs are repeated until they have taken this long.
+constexpr double kLeastTimedSeconds = 0.2;
+constexpr unsigned kMostRepeats = 30;
+
+struct Variant {
+  Flavour flavour;
+  Texts texts;
+};
+
+/// The least of several runs.
+struct Timing {
+  double seconds = 1e300;
+  std::map<std::size_t, double> byChange;
+};
+
+void progress(std::string_view text) { fmt::print(stderr, "dp-hybrid: {}\n", text); }
+
+Environment withThreads(unsigned threads) {
+  Environment environment{{"OMP_NUM_THREADS", std::to_string(threads)}};
+  if (threads > availableCores()) environment["OMP_WAIT_POLICY"] = "passive";
+  return environment;
+}
+
+class Trials {
+public:
+  Trials(const Findings& findings, const Scratch& scratch, Rebuilder& rebuilder, Reruns& reruns,
+         const VerifyOptions& options)
+      : findings_(findings), scratch_(scratch), rebuilder_(rebuilder), reruns_(reruns),
+        options_(options), verification_{.threads = options.threads} {}
+
+  TrialResults run(const Changes& changes) && {
+    for (const Change& change : changes)
+      verification_.changes.push_back(
+          {change.where, change.function, change.directive, change.speedUp});
+    progress("building and running the plain program");
+    learnPlainOutput();
+    const auto reject = [&](const Change& change, const std::string& fault) {
+      entryOf(change).dropped = fault;
+    };
+    progress(fmt::format("checking the results of {}", counted(changes.size(), "change")));
+    Changes kept = sift(changes, [&](const Changes& some) { return wrongResult(some); }, reject);
+    if (!kept.empty()) progress("timing each change");
+    if (!kept.empty()) keepFaster(kept);
+    if (!kept.empty()) progress("checking for races");
+    kept = sift(kept, [&](const Changes& some) { return race(some); }, reject);
+    if (!kept.empty()) progress("timing the whole program");
+    if (!kept.empty()) measureWhole(kept);
+    addNotes(kept);
+    return {std::move(kept), std::move(verification_)};
+  }
+
+private:
+  MeasuredChange& entryOf(const Change& change) {
+    return *std::ranges::find(verification_.changes, change.where, &MeasuredChange::where);
+  }
+
+  void dropAll(Changes& changes, const std::string& reason) {
+    for (const Change& change : changes) entryOf(change).dropped = reason;
+    changes.clear();
+  }
+
+  [[nodiscard]] Variant variantOf(const Changes& changes, bool patched, bool timed) const {
+    patch::Edits edits = patched ? editsOf(changes) : patch::Edits();
+    if (timed) std::ranges::move(timersOf(changes), std::back_inserter(edits));
+    return {{Toolchain::Own, patched ? Command{"-fopenmp"} : Command(), timed},
+            editedFiles(findings_, edits)};
+  }
+
+  void install(const Variant& variant) {
+    if (const Fault fault = rebuilder_.install(variant.flavour, variant.texts))
+      throw Error("cannot build the program in a scratch folder: {}", printable(*fault));
+  }
+
+  [[nodiscard]] double timeLimit(double slowdown) const {
+    constexpr double kPatience = 30;
+    return kPatience + slowdown * plainSeconds_;
+  }
+
+  void learnPlainOutput() {
+    install({});
+    Observation first = reruns_.observeFirst();
+    plainSeconds_ = first.seconds;
+    expected_.emplace(std::move(first.outputs));
+    expected_->allowFor(reruns_.observe({}, 0).outputs);
+    // LD_PRELOAD cannot hold every path that an installation may have.
+    const fs::path clock = scratch_.folder() / "clock.so";
+    fs::copy_file(libraryFolder() / "libdp-hybrid-clock.so", clock);
+    const Observation hurried = reruns_.observe({{"LD_PRELOAD", clock}}, timeLimit(3));
+    if (!hurried.timedOut) expected_->allowFor(hurried.outputs);
+  }
+
+  [[nodiscard]] double toleranceFor(const Changes& changes) const {
+    return std::ranges::any_of(changes, &Change::reordersRounding) ? options_.tolerance : 0;
+  }
+
+  [[nodiscard]] Fault judge(const Observation& seen, const Changes& changes) const {
+    if (seen.timedOut) return "the program hangs, or takes over 20 times as long";
+    const Fault difference = expected_->differenceIn(seen.outputs, toleranceFor(changes));
+    return difference ? Fault("the result changes: " + scratch_.shown(*difference)) : std::nullopt;
+  }
+
+  Fault wrongResult(const Changes& changes) {
+    const Variant variant = variantOf(changes, true, true);
+    if (const Fault fault = rebuilder_.install(variant.flavour, variant.texts)) {
+      // Without OpenMP's library, no change is to blame.
+      install(variantOf({}, true, false));
+      return "it does not build: " + *fault;
+    }
+    for (const unsigned threads : std::set{options_.threads, kCheckingThreads})
+      if (Fault fault = judge(reruns_.observe(withThreads(threads), timeLimit(20)), changes))
+        return fault;
+    return std::nullopt;
+  }
+
+  /// What ThreadSanitizer says of the program with these changes, if anything.
+  Fault sanitizerReport(const Changes& changes) {
+    const Flavour flavour{Toolchain::Clang,
+                          {"-fopenmp", "-fsanitize=thread", "-O1", "-gline-tables-only"}};
+    if (const Fault fault = rebuilder_.install(flavour, editedFiles(findings_, editsOf(changes))))
+      return "it does not build with ThreadSanitizer: " + *fault;
+    const fs::path logs = scratch_.folder() / "races";
+    fs::remove_all(logs);
+    fs::create_directory(logs);
+    Environment environment = withThreads(std::max(options_.threads, kCheckingThreads));
+    environment["OMP_TOOL_LIBRARIES"] =
+        fs::canonical(DP_HYBRID_CLANG).parent_path().parent_path() / "lib/libarcher.so";
+    environment["TSAN_OPTIONS"] =
+        fmt::format("log_path='{}/log' halt_on_error=1 ignore_noninstrumented_modules=1 "
+                    "report_thread_leaks=0 report_signal_unsafe=0 detect_deadlocks=0 "
+                    "allocator_may_return_null=1",
+                    logs.string());
+    if (reruns_.observe(environment, timeLimit(500)).timedOut)
+      return "it does not end under ThreadSanitizer";
+    for (const fs::path& log : fs::directory_iterator(logs)) {
+      const std::string text = readFile(log).value_or("");
+      for (const std::string_view line : splitLines(text))
+        if (line.starts_with("SUMMARY: ") || line.starts_with("FATAL: "))
+          return scratch_.shown(
+              std::string(line.substr(line.find(' ') + 1, line.find(" in ") - line.find(' ') - 1)));
+    }
+    return std::nullopt;
+  }
+
+  Fault race(const Changes& changes) {
+    if (plainReport_.value_or(std::nullopt)) return std::nullopt;
+    const Fault report = sanitizerReport(changes);
+    if (report && !plainReport_) plainReport_ = sanitizerReport({});
+    return report && !*plainReport_ ? report : std::nullopt;
+  }
+
+  Fault timeOnce(const Variant& variant, const Changes& changes, Timing& timing) {
+    install(variant);
+    const fs::path file = scratch_.folder() / "times";
+    fs::remove(file);
+    Environment environment = withThreads(options_.threads);
+    environment["DP_HYBRID_TIMES"] = file;
+    const Observation seen = reruns_.observe(environment, timeLimit(20));
+    timing.seconds = std::min(timing.seconds, seen.seconds);
+    std::map<std::size_t, double> sums;
+    std::ifstream times(file);
+    for (std::pair<std::size_t, double> entry; times >> entry.first >> entry.second;)
+      sums[entry.first] += entry.second;
+    for (const auto& [change, sum] : sums) {
+      double& least = timing.byChange.try_emplace(change, sum).first->second;
+      least = std::min(least, sum);
+    }
+    if (variant.flavour.flags.empty()) expected_->allowFor(seen.outputs);
+    return judge(seen, changes);
+  }
+
+  /// The two take turns, so that a busy spell hits both. A wrong result drops all the changes.
+  std::pair<Timing, Timing> compare(Changes& changes, bool timed) {
+    const Variant plain = variantOf(changes, false, timed);
+    const Variant patched = variantOf(changes, true, timed);
+    std::pair<Timing, Timing> timings;
+    for (unsigned done = 0; done < options_.repeats ||
+                            (done < kMostRepeats && done * plainSeconds_ < kLeastTimedSeconds);
+         ++done) {
+      timeOnce(plain, changes, timings.first);
+      if (const Fault fault = timeOnce(patched, changes, timings.second)) {
+        dropAll(changes, "in some runs, with all changes made, " + *fault);
+        break;
+      }
+    }
+    return timings;
+  }
+
+  void keepFaster(Changes& changes) {
+    auto [plain, patched] = compare(changes, true);
+    Changes faster;
+    for (std::size_t number = 0; number < changes.size(); ++number) {
+      MeasuredChange& entry = entryOf(changes[number]);
+      if (plain.byChange[number] > 0 && patched.byChange[number] > 0)
+        entry.measured = plain.byChange[number] / patched.byChange[number];
+      if (entry.measured >= kLeastSpeedUp)
+        faster.push_back(changes[number]);
+      else if (entry.measured > 0)
+        entry.dropped = entry.measured < 1 ? "it is slower" : "it gains too little";
+      else
+        entry.dropped = "it could not be timed: the command does not reach it in the rebuilt "
+                        "program, or does not end normally";
+    }
+    changes = std::move(faster);
+  }
+
+  void measureWhole(Changes& changes) {
+    const auto [plain, patched] = compare(changes, false);
+    if (!changes.empty() && patched.seconds >= plain.seconds)
+      dropAll(changes, fmt::format("the whole program is no faster ({:.3g} s, against {:.3g} s)",
+                                   patched.seconds, plain.seconds));
+    if (changes.empty()) return;
+    verification_.predicted = predictedSpeedUp(changes, options_.threads);
+    verification_.plainSeconds = plain.seconds;
+    verification_.patchedSeconds = patched.seconds;
+  }
+
+  void addNotes(const Changes& kept) {
+    std::vector<std::string>& notes = verification_.notes;
+    const double tolerance = toleranceFor(kept);
+    if (!kept.empty())
+      notes.push_back(
+          "The exit status, stdout, stderr and written files are the same" +
+          (tolerance == 0
+               ? "."
+               : fmt::format(". A reduction reorders rounding, so decimal numbers may differ by "
+                             "{:g} of their value, by {:g}, or by one in their last digit.",
+                             tolerance, patch::kAbsoluteTolerance)));
+    if (const std::vector<std::string> aside = expected_->setAside(); !aside.empty())
+      notes.push_back(fmt::format("Set aside, since plain runs differ there too: {}.",
+                                  scratch_.shown(listed(aside, 4))));
+    if (const Fault report = plainReport_.value_or(std::nullopt))
+      notes.push_back(fmt::format(
+          "Races were not checked, since the plain program fails that check too: {}.", *report));
+    else if (!kept.empty())
+      notes.emplace_back("ThreadSanitizer and Archer found no race.");
+  }
+
+  const Findings& findings_;
+  const Scratch& scratch_;
+  Rebuilder& rebuilder_;
+  Reruns& reruns_;
+  const VerifyOptions& options_;
+  Verification verification_;
+  std::optional<patch::ExpectedOutput> expected_;
+  double plainSeconds_ = 0;
+  std::optional<Fault> plainReport_; ///< Asked for only once a patched program has one.
+};
+
+} // namespace
+
+TrialResults tryChanges(const Findings& findings, const Changes& changes, const Scratch& scratch,
+                        Rebuilder& rebuilder, Reruns& reruns, const VerifyOptions& options) {
+  return Trials(findings, scratch, rebuilder, reruns, options).run(changes);
+}
+
+} // namespace dp::cli

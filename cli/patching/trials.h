@@ -1,0 +1,20 @@
+// Tries changes against the plain program: for their results, for races, and for speed.
+#pragma once
+
+#include "cli/patching/actions.h"
+#include "cli/patching/rebuilder.h"
+#include "cli/patching/reruns.h"
+#include "patch/change.h"
+
+namespace dp::cli {
+
+struct TrialResults {
+  patch::Changes kept;
+  Verification verification;
+};
+
+TrialResults tryChanges(const Findings& findings, const patch::Changes& changes,
+                        const Scratch& scratch, Rebuilder& rebuilder, Reruns& reruns,
+                        const VerifyOptions& options);
+
+} // namespace dp::cli

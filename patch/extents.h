@@ -1,0 +1,17 @@
+#pragma once
+
+#include "patch/source.h"
+
+namespace dp::patch {
+
+/// How many elements an array or a pointer leads to.
+struct Extent {
+  std::string count; ///< As an expression, which stays right when the program's sizes change.
+  std::uint64_t bytes = 0;
+};
+
+/// Known for a pointer that only ever holds one `malloc` or `calloc` of a constant size, and for a
+/// parameter that every call gives such a pointer or an array.
+std::optional<Extent> extentOf(const Source& source, std::int32_t pointer);
+
+} // namespace dp::patch

@@ -1,0 +1,48 @@
+// See loops.c for the notes.
+#include <cstdio>
+#include <vector>
+
+namespace config {
+double total;
+}
+
+template <typename T> T sum(const std::vector<T>& values) {
+  T result = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) //> parallel for reduction(+:result)
+    result += values[i];
+  return result;
+}
+
+class Census {
+public:
+  void add(const std::vector<int>& ages) {
+    for (int age : ages) //> parallel for reduction(+:*years*local)
+      years_ += age;
+    for (std::size_t i = 0; i < ages.size(); ++i) //> parallel for
+      ++byDecade_[ages[i] / 10];
+  }
+  void print() const { std::printf("%ld %d\n", years_, byDecade_[3]); }
+
+private:
+  long years_ = 0;
+  std::vector<int> byDecade_ = std::vector<int>(10);
+};
+
+int main() {
+  std::vector<int> ages(300);
+  const auto fill = [&](int factor) {
+    for (int i = 0; i < 300; ++i) //> parallel for
+      ages[i] = i * factor % 97;
+  };
+  fill(7);
+  for (auto it = ages.begin(); it != ages.end(); ++it) //> parallel for reduction(+:config::total)
+    config::total += *it;
+  for (int& age : ages) { //! no exception may leave
+    if (age > 200) throw age;
+    ++age;
+  }
+  Census census;
+  census.add(ages);
+  census.print();
+  std::printf("%d %g %g\n", sum(ages), sum(std::vector<double>(9, 0.5)), config::total);
+}
