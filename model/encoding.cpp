@@ -29,8 +29,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScalarFacts, name, role, op, step, controlsLo
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObservedDependence, kind, variable, storage, source, sink,
                                    sourceHolder, sinkHolder, iterations, minDistance, maxDistance,
                                    update, fixedAddress, overwritesInput, updates)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedStorage, aggregate, soleUpdate, counter, induction,
-                                   evidence)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(NamedStorage, aggregate, soleUpdate, counter,
+                                                induction, evidence, summedParts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoopProof, iterations, hindrance, subject, where)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AccessCounts, all, saved)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoopProfile, where, ordinal, lastLine, function, canonical,

@@ -45,9 +45,10 @@ struct PrivateVariable {
 };
 
 enum class ReductionForm : std::uint8_t {
-  Clause, ///< A scalar or array that a `reduction` clause can name.
-  Local,  ///< One location without a name of its own, such as a field: reduce into a local.
-  Atomic, ///< Out of a clause's reach: each update must be atomic, or critical for min and max.
+  Clause,   ///< A scalar or array that a `reduction` clause can name.
+  Declared, ///< A struct or complex number that is summed whole, by a `declare reduction`.
+  Local,    ///< One location without a name of its own, such as a field: reduce into a local.
+  Atomic,   ///< Out of a clause's reach: each update must be atomic, or critical for min and max.
 };
 
 struct Reduction {
@@ -55,6 +56,9 @@ struct Reduction {
   Operator op{};
   ReductionForm form{};
   std::vector<Location> updates;
+  /// For a declared one, what follows its name in each part: `.x`, `.v[0]`; or just "" for a
+  /// complex number. `{0}` is its zero.
+  std::vector<std::string> parts;
 };
 
 /// A variable that moves by the same step in every iteration.

@@ -37,7 +37,9 @@ void joinDependences(ObservedDependence& into, const ObservedDependence& from) {
 void joinStorage(NamedStorage& into, const NamedStorage& from) {
   into.aggregate |= from.aggregate;
   into.evidence |= from.evidence;
-  if (into.soleUpdate != from.soleUpdate) into.soleUpdate = Operator::None;
+  if (into.soleUpdate != from.soleUpdate || into.summedParts != from.summedParts)
+    into.soleUpdate = Operator::None;
+  into.summedParts = std::max(into.summedParts, from.summedParts);
   into.counter &= from.counter;
 }
 

@@ -47,6 +47,7 @@ struct NamedStorage {
   bool counter = false;
   ScalarFacts induction;
   std::uint16_t evidence = 0;
+  std::vector<std::string> summedParts; ///< Set if the body adds to it as a whole: see Reduction.
 };
 
 struct LoopProfile {

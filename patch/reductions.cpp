@@ -4,6 +4,7 @@
 #include "patch/loop_draft.h"
 #include "patch/updates.h"
 #include "reports/phrases.h"
+#include "reports/suggestion.h"
 
 #include <algorithm>
 
@@ -81,9 +82,16 @@ private:
   }
 
   bool addByName(const Reduction& reduction) {
-    if (reduction.form != ReductionForm::Clause) return false;
+    if (reduction.form > ReductionForm::Declared) return false;
     const Node* mention = site_.sharedVariable(reduction.variable);
     if (mention == nullptr) return true;
+    if (reduction.form == ReductionForm::Declared) {
+      const std::string name = workshop_.freshName(source_, reduction.variable + " sum");
+      draft_.before.push_back(declarationOfSum(reduction, name));
+      draft_.list(fmt::format("reduction({}:", name), site_, *mention);
+      draft_.change.reordersRounding = true;
+      return true;
+    }
     const double updates =
         executionsOf(Location{source_.name(), source_.lineOf(mention->span.begin)});
     if (!copyPays(mention->type.bytes, updates)) return false;

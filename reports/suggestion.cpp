@@ -74,9 +74,17 @@ private:
   void addReduction(const Reduction& reduction) {
     switch (reduction.form) {
     case ReductionForm::Clause: reductions_[reduction.op].insert(reduction.variable); break;
+    case ReductionForm::Declared: addDeclared(reduction); break;
     case ReductionForm::Local: addLocal(reduction); break;
     case ReductionForm::Atomic: addAtomic(reduction); break;
     }
+  }
+
+  void addDeclared(const Reduction& reduction) {
+    const std::string name = reduction.variable + "_sum";
+    declared_.push_back(fmt::format("reduction({}:{})", name, reduction.variable));
+    rewrites_.push_back(fmt::format("Declare the sum just before the pragma: `{}`.",
+                                    declarationOfSum(reduction, name)));
   }
 
   void addLocal(const Reduction& reduction) {
@@ -131,6 +139,7 @@ private:
     for (const std::string& linear : linears_) text += " " + linear;
     for (const auto& [op, variables] : reductions_)
       text += fmt::format(" reduction({}:{})", nameOf(op), fmt::join(variables, ", "));
+    for (const std::string& clause : declared_) text += " " + clause;
     return text;
   }
 
@@ -138,11 +147,21 @@ private:
   std::set<std::string> named_; ///< Inductions and new locals, which take no further clause.
   std::map<Clause, std::set<std::string>> privates_;
   std::vector<std::string> linears_;
+  std::vector<std::string> declared_;
   std::map<Operator, std::set<std::string>> reductions_;
   std::vector<std::string> rewrites_;
 };
 
 } // namespace
+
+std::string declarationOfSum(const Reduction& reduction, std::string_view name) {
+  std::vector<std::string> sums;
+  for (const std::string& part : reduction.parts)
+    sums.push_back(fmt::format("omp_out{0} += omp_in{0}", part));
+  return fmt::format(
+      "#pragma omp declare reduction({} : __typeof__({}) : {}) initializer(omp_priv = {{0}})", name,
+      reduction.variable, fmt::join(sums, ", "));
+}
 
 std::string identifierFor(std::string_view expression) {
   std::string name;

@@ -10,6 +10,9 @@ struct Suggestion {
   std::vector<std::string> rewrites; ///< The pragma is right only once all of these are made.
 };
 
+/// The pragma that declares a reduction of that form, under that name.
+std::string declarationOfSum(const Reduction& reduction, std::string_view name);
+
 /// `s->stats.hits` gives `s_stats_hits`.
 std::string identifierFor(std::string_view expression);
 
