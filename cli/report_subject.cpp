@@ -1,9 +1,9 @@
 #include "cli/report_subject.h"
 
 #include "model/error.h"
+#include "model/loop_place.h"
 #include "reports/advice.h"
 #include "reports/text.h"
-#include "speculation/loop_place.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -39,7 +39,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoopProfile, where, ordinal, lastLine, functi
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThreadSharing, variable, kind, source, sink)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, instructions, accesses, sourceHashes, loops, sharing,
                                    regions, nest)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunOrigin, label, host, ended, status, input)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunOrigin, label, host, ended, status, input, focus)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredSamples, files, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, command, complete, modules, profile, origin, samples)
 

@@ -118,6 +118,7 @@ struct RunSummary {
   std::vector<std::string> command;
   bool complete = false;
   std::string label; ///< The user's name for it; may be empty.
+  std::string focus; ///< The loops and functions that were profiled; empty if all were.
 };
 
 struct Findings {

@@ -13,6 +13,7 @@ struct RunOrigin {
   std::int64_t ended = 0; ///< In seconds since 1970.
   int status = 0;         ///< The program's, as a shell would give it.
   std::string input;      ///< The file that was its stdin; empty if that cannot be read again.
+  std::string focus;      ///< The loops and functions that were profiled; empty if all were.
 };
 
 } // namespace dp

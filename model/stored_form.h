@@ -13,7 +13,7 @@ namespace dp {
 /// The last value of each enumeration that a run holds.
 constexpr DependenceKind lastValue(DependenceKind /*any*/) { return DependenceKind::Waw; }
 constexpr Operator lastValue(Operator /*any*/) { return Operator::Max; }
-constexpr ObstacleKind lastValue(ObstacleKind /*any*/) { return ObstacleKind::TooFewIterations; }
+constexpr ObstacleKind lastValue(ObstacleKind /*any*/) { return ObstacleKind::OutsideFocus; }
 constexpr Hindrance lastValue(Hindrance /*any*/) { return Hindrance::Shape; }
 constexpr UnitKind lastValue(UnitKind /*any*/) { return UnitKind::Control; }
 constexpr Role lastValue(Role /*any*/) { return Role::LastPrivate; }

@@ -75,6 +75,7 @@ enum class ObstacleKind : std::uint8_t {
   UnseenReaders,    ///< The subject would need a clause, but not all later reads were profiled.
   CutShort,         ///< The profile ends inside the loop.
   TooFewIterations, ///< No invocation had two iterations.
+  OutsideFocus,     ///< Some of it, or some of its invocations, ran outside the build's focus.
 };
 
 struct Obstacle {

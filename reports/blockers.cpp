@@ -51,9 +51,12 @@ constexpr auto kCauses = std::to_array<Cause>({
      "Profile a run that finishes."},
     {"too-few-iterations", Verdict::Unknown, "too few iterations",
      "no invocation had two iterations", "Profile an input that makes the loop repeat."},
+    {"outside-focus", Verdict::Unknown, "not profiled in full",
+     "it also ran outside the focus, where nothing is profiled",
+     "Build with `--focus` on this loop, or with no focus."},
 });
 static_assert(kCauses.size() ==
-              kDependenceKinds + static_cast<std::size_t>(ObstacleKind::TooFewIterations) + 1);
+              kDependenceKinds + static_cast<std::size_t>(ObstacleKind::OutsideFocus) + 1);
 
 Blocker blockerFor(const Cause& cause, const std::string& subject) {
   const std::string name = subject.empty() ? "something unnamed" : code(subject);

@@ -121,6 +121,25 @@ std::string_view evidenceOf(const LoopFinding& loop) {
   return loop.proved ? "proved" : "observed";
 }
 
+std::string incompleteWarning(const Findings& findings) {
+  const auto incomplete = std::ranges::count(findings.runs, false, &RunSummary::complete);
+  if (incomplete == 0) return "";
+  return fmt::format(
+      "{} incomplete (killed, crashed or lost events), so dependences may be missing.",
+      findings.runs.size() == 1 ? "The run is"
+                                : fmt::format("{} of {} runs {}", incomplete, findings.runs.size(),
+                                              incomplete == 1 ? "is" : "are"));
+}
+
+std::string focusWarning(const Findings& findings) {
+  const auto focused =
+      std::ranges::find_if(findings.runs, [](const RunSummary& run) { return !run.focus.empty(); });
+  if (focused == findings.runs.end()) return "";
+  return fmt::format("The build has a focus, {}. The rest was not profiled, so shares and "
+                     "speed-ups are of the profiled part alone.",
+                     code(focused->focus));
+}
+
 } // namespace
 
 Explanation explain(const Findings& findings, const LoopFinding& loop) {
@@ -140,13 +159,9 @@ Explanation explain(const Findings& findings, const LoopFinding& loop) {
 }
 
 std::string runWarning(const Findings& findings) {
-  const auto incomplete = std::ranges::count(findings.runs, false, &RunSummary::complete);
-  if (incomplete == 0) return "";
-  return fmt::format(
-      "{} incomplete (killed, crashed or lost events), so dependences may be missing.",
-      findings.runs.size() == 1 ? "The run is"
-                                : fmt::format("{} of {} runs {}", incomplete, findings.runs.size(),
-                                              incomplete == 1 ? "is" : "are"));
+  const std::string focus = focusWarning(findings);
+  const std::string incomplete = incompleteWarning(findings);
+  return focus + (focus.empty() || incomplete.empty() ? "" : " ") + incomplete;
 }
 
 std::string_view emptyAdvice(const Findings& findings) {

@@ -24,7 +24,7 @@ struct Explanation {
 
 Explanation explain(const Findings& findings, const LoopFinding& loop);
 
-/// What the reader must know about the runs as a whole; empty if all were complete.
+/// What the reader must know about the runs as a whole; empty if all were complete, and unfocused.
 std::string runWarning(const Findings& findings);
 
 /// What to try when the findings hold no loop; empty if they hold one.

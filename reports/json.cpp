@@ -9,7 +9,10 @@ namespace dp {
 namespace {
 
 Json runJson(const RunSummary& run) {
-  return {{"command", run.command}, {"complete", run.complete}, {"label", run.label}};
+  return {{"command", run.command},
+          {"complete", run.complete},
+          {"label", run.label},
+          {"focus", textOrNull(run.focus)}};
 }
 
 Json sharingJson(const ThreadSharing& sharing) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/channel.h"
+#include "model/loop_place.h"
 #include "parallel-analysis/program.h"
-#include "speculation/loop_place.h"
 #include "speculation/trace_writer.h"
 
 namespace dp {

@@ -2,8 +2,8 @@
 // merges and drops accesses that a trace must tell apart.
 #pragma once
 
+#include "model/loop_place.h"
 #include "parallel-analysis/event_tap.h"
-#include "speculation/loop_place.h"
 #include "speculation/loop_trace.h"
 
 #include <memory>

@@ -44,7 +44,7 @@ TEST(SourceLines, FollowTheCompilersNumbering) {
 }
 
 TEST(Blockers, EachObstacleHasItsOwnWordsAndVerdict) {
-  for (int number = 0; number <= static_cast<int>(ObstacleKind::TooFewIterations); ++number) {
+  for (int number = 0; number <= static_cast<int>(ObstacleKind::OutsideFocus); ++number) {
     const auto kind = static_cast<ObstacleKind>(number);
     const auto blockers =
         blockersOf({.obstacles = {{kind, "x", {"a.c", 2}}, {kind, "x", {"a.c", 1}}}});

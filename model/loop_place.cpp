@@ -1,4 +1,4 @@
-#include "speculation/loop_place.h"
+#include "model/loop_place.h"
 
 #include "model/error.h"
 
