@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/findings.h"
+#include "cli/focus_notes.h"
 #include "cli/layout.h"
 #include "cli/profiled_process.h"
 #include "cli/repeatable_input.h"
@@ -32,6 +33,7 @@ int run(RunOptions& options) {
 
   options.analysis.everyIteration |= tap != nullptr;
   const std::string input = repeatableInput();
+  const FocusNotes focus;
   ProfiledProcess process = profileProcess(command, options.analysis, tap);
   if (process.run.modules.empty())
     throw Error("{} ran no instrumented code, so there is nothing to report (it exited with status "
@@ -40,6 +42,7 @@ int run(RunOptions& options) {
                 printable(typed.front()), process.status);
   process.run.command = typed;
   process.run.origin = {.label = options.label, .status = process.status, .input = input};
+  focus.applyTo(process.run);
   storeRun(process.run);
   options.tracing.store(process.run);
   if (!options.skipReport) publishReport();
