@@ -93,6 +93,7 @@ COMMANDS: dict[str, Job] = {
     "merge": lambda project: (project.empty(), ["merge", project.many_runs]),
     "simulate-windows": lambda project: (project.profiled, ["simulate", "--windows"]),
     "simulate-trace": lambda project: (project.traced, ["simulate"]),
+    "patch": lambda project: (project.traced, ["patch", "--cores", "16"]),
 }
 JOBS = {
     f"{name}-{size}": (job, size == "large")
