@@ -20,7 +20,7 @@ install_packages() {
 
 product_packages=(clang-19 llvm-19-dev libtbb-dev libboost-graph-dev libfmt-dev libcli11-dev
   libcereal-dev nlohmann-json3-dev libzstd-dev libxxhash-dev libisl-dev pkg-config cmake ninja-build
-  g++ make graphviz libclang-19-dev libomp-19-dev libclang-rt-19-dev)
+  libmsgpack-cxx-dev g++ make graphviz libclang-19-dev libomp-19-dev libclang-rt-19-dev)
 test_packages=(libgtest-dev libbenchmark-dev patch chromium python3
   libgmock-dev meson autoconf automake libtool ccache libopenmpi-dev openmpi-bin dpkg-dev file
   man-db python3-msgpack python3-zstandard)
