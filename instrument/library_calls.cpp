@@ -111,7 +111,7 @@ LibraryCall::LibraryCall(CallBase& call, const Effects& effects, SiteMaker& site
 
 void LibraryCall::addBefore(EventPath& path) {
   if (formatUnknown_) addObstacle(ObstacleKind::UnknownCall, path);
-  if (isCheckedCall(call_)) errnoBefore_ = loadErrno();
+  if (isCheckedCall(call_)) errnoBefore_ = loadErrno(ir_);
   for (Use& argument : call_.args())
     if (const unsigned position = argument.getOperandNo(); call_.isByValArgument(position))
       addStruct(false, argument, call_.getParamByValType(position), path);
@@ -125,16 +125,21 @@ void LibraryCall::addAfter(EventPath& path, Instruction& next) {
   if (call_.hasStructRetAttr())
     addStruct(true, call_.getArgOperandUse(0), call_.getParamStructRetType(0), path);
   for (const Effect& effect : make_filter_range(effects_, comesAfter)) add(effect, path);
+  trackFileMappings(path);
   if (errnoBefore_ != nullptr)
-    path.add(StepKind::SetErrno, kNone, *ir_.CreateICmpNE(errnoBefore_, loadErrno()));
+    path.add(StepKind::SetErrno, kNone, *ir_.CreateICmpNE(errnoBefore_, loadErrno(ir_)));
 }
 
-Value* LibraryCall::loadErrno() {
-  const FunctionCallee locate =
-      call_.getModule()->getOrInsertFunction("__errno_location", ir_.getPtrTy());
-  CallInst* address = ir_.CreateCall(locate);
-  address->setDoesNotAccessMemory();
-  return ir_.CreateLoad(ir_.getInt32Ty(), address);
+void LibraryCall::trackFileMappings(EventPath& path) {
+  SmallVector<Value*> arguments(call_.args());
+  if (name_ == "munmap" && arguments.size() == 2)
+    askRuntime("forget_mappings", ir_.getVoidTy(), arguments);
+  if (!is_contained({"mmap", "mmap64"}, name_) || arguments.size() != 6) return;
+  arguments.front() = &call_;
+  path.add(
+      StepKind::ObstacleToAll,
+      sites_.obstacle(ObstacleKind::UnknownCall, "mmap of a file that is mapped already", call_),
+      *askRuntime("note_mapping", ir_.getInt8Ty(), arguments));
 }
 
 /// With a subject, only if that is a format with `%m`.
@@ -375,6 +380,15 @@ Value* LibraryCall::askRuntime(StringRef name, Type* answer, ArrayRef<Value*> ar
       call_.getModule()->getOrInsertFunction((DP_RUNTIME_SYMBOL("") + name).str(),
                                              FunctionType::get(answer, types, false)),
       arguments);
+}
+
+Value* loadErrno(IRBuilder<>& ir) {
+  CallInst* address = ir.CreateCall(
+      ir.GetInsertBlock()->getModule()->getOrInsertFunction("__errno_location", ir.getPtrTy()));
+  address->setDoesNotAccessMemory();
+  for (const auto attribute : {Attribute::NoUnwind, Attribute::WillReturn})
+    address->addFnAttr(attribute);
+  return ir.CreateLoad(ir.getInt32Ty(), address);
 }
 
 void addErrnoSteps(const Instruction& instruction, const FunctionAnalysis& analysis,

@@ -29,8 +29,8 @@ private:
   void addStream(const Effect& effect, EventPath& path);
   void addListedStrings(const Effect& format, EventPath& path);
   void addCallback(const Effect& effect, EventPath& path);
+  void trackFileMappings(EventPath& path);
   void addErrnoRead(const Operand& format, EventPath& path);
-  llvm::Value* loadErrno();
   void addObstacle(ObstacleKind kind, EventPath& path);
   void addObstacleUnless(llvm::Value* excused, ObstacleKind kind, const Effect& effect,
                          std::string subject, EventPath& path);
@@ -54,6 +54,8 @@ private:
   bool formatUnknown_ = false;
   bool interrupts_ = false;
 };
+
+llvm::Value* loadErrno(llvm::IRBuilder<>& ir);
 
 /// Adds the steps for the program's own use of `errno`, if the instruction is one.
 void addErrnoSteps(const llvm::Instruction& instruction, const FunctionAnalysis& analysis,

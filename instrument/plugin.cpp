@@ -1,4 +1,5 @@
 // The Clang pass plugin. It runs before the optimiser, which then works on instrumented code.
+#include "instrument/errno_watch.h"
 #include "instrument/event_writer.h"
 #include "instrument/kept_bitcode.h"
 #include "instrument/library_calls.h"
@@ -38,6 +39,12 @@ void eraseMarkers(Module& module) {
   marker->eraseFromParent();
 }
 
+void noteUnproved(FunctionAnalysis& analysis, ArrayRef<ProvedNest> nests) {
+  for (const SourceLoop& loop : analysis.nest.loops)
+    if (none_of(nests, [&](const ProvedNest& nest) { return nest.root->encloses(&loop); }))
+      analysis.unproved.insert(&loop);
+}
+
 struct InstrumentPass : PassInfoMixin<InstrumentPass> {
   static PreservedAnalyses run(Module& module, ModuleAnalysisManager& manager) {
     // Without a compile unit this is not C or C++; with the constructor it has been here before.
@@ -54,14 +61,17 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     std::vector<Fallback> fallbacks;
     for (FunctionAnalysis& analysis : reverse(functions)) {
       if (eraseIfUnused(analysis.function, analyses)) continue;
+      std::vector<ProvedNest> nests;
       if (!analysis.nest.loops.empty()) {
         analyses.invalidate(analysis.function, PreservedAnalyses::none());
-        std::vector<ProvedNest> nests =
-            findNests(analysis, builder, analyses.getResult<AAManager>(analysis.function));
-        for (ProvedNest& nest : reverse(nests))
-          fallbacks.push_back(cloneNest(std::move(nest), analysis, builder.facts, plan));
+        nests = findNests(analysis, builder, analyses.getResult<AAManager>(analysis.function));
       }
+      noteUnproved(analysis, nests);
+      const ErrnoWatch errnoWatch(analysis, builder.facts);
+      for (ProvedNest& nest : reverse(nests))
+        fallbacks.push_back(cloneNest(std::move(nest), analysis, builder.facts, plan));
       planFunction(analysis, builder, plan);
+      errnoWatch.expand(builder.facts, plan);
       writer.prepare(analysis.function);
     }
     notePureFunctions(writer.afterRegistration());

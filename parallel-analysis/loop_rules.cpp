@@ -16,6 +16,12 @@ bool has(const NamedStorage& storage, unsigned evidence) {
 
 bool isKind(const ObservedDependence* edge, DependenceKind kind) { return edge->kind == kind; }
 
+/// The body may lend a counter to callees that only read it. Other threads may do more.
+bool isCounter(const NamedStorage& storage) {
+  return storage.counter && !has(storage, kOutOfReach) &&
+         !(has(storage, kThroughPointer) && has(storage, kUnseenReaders));
+}
+
 bool canBePrivate(const NamedStorage& storage, const Edges& edges) {
   if (has(storage, kCarriesFlow | kEarlierValueRead | kOutOfReach)) return false;
   if (!storage.aggregate) return true;
@@ -84,20 +90,25 @@ private:
     const auto named = loop_.storage.find(name);
     const NamedStorage* storage = named == loop_.storage.end() ? nullptr : &named->second;
     const bool byNameAlone = storage != nullptr && !has(*storage, kThroughPointer | kOutOfReach);
-    if (byNameAlone && storage->counter) return addScalar(storage->induction);
+    if (storage != nullptr && isCounter(*storage)) return addScalar(storage->induction);
     // A minimum that never changed twice could be private too, but only for these inputs.
     const bool onlyUpdated = std::ranges::none_of(
         edges, [](const ObservedDependence* edge) { return edge->update == Operator::None; });
     if (storage != nullptr && !onlyUpdated && canBePrivate(*storage, edges))
       return addPrivate(name, *storage);
 
+    const bool whole = storage != nullptr && !storage->summedParts.empty();
+    const bool declared = whole && byNameAlone && storage->soleUpdate == Operator::Add;
     for (const ObservedDependence* edge : edges) {
-      if (edge->update == Operator::None)
+      if (edge->update == Operator::None || (whole && !declared))
         addDependence(loop_.overAllStorage(*edge));
+      else if (declared)
+        addReduction(name, *edge, ReductionForm::Declared).parts = storage->summedParts;
       else if (byNameAlone && storage->soleUpdate == edge->update)
-        addReduction(*edge, ReductionForm::Clause);
+        addReduction(edge->variable, *edge, ReductionForm::Clause);
       else
-        addReduction(*edge, edge->fixedAddress ? ReductionForm::Local : ReductionForm::Atomic);
+        addReduction(edge->variable, *edge,
+                     edge->fixedAddress ? ReductionForm::Local : ReductionForm::Atomic);
     }
   }
 
@@ -112,19 +123,20 @@ private:
       finding_.obstacles.push_back({ObstacleKind::UnseenReaders, name, loop_.where});
   }
 
-  void addReduction(const ObservedDependence& edge, ReductionForm form) {
+  Reduction& addReduction(const std::string& variable, const ObservedDependence& edge,
+                          ReductionForm form) {
     auto& all = finding_.reductions;
     auto reduction = std::ranges::find_if(all, [&](const Reduction& known) {
-      return known.variable == edge.variable && known.op == edge.update;
+      return known.variable == variable && known.op == edge.update;
     });
-    if (reduction == all.end())
-      reduction = all.insert(reduction, {edge.variable, edge.update, form});
+    if (reduction == all.end()) reduction = all.insert(reduction, {variable, edge.update, form});
     reduction->form = std::max(reduction->form, form);
     std::set<Location> updates = edge.updates;
     updates.insert(reduction->updates.begin(), reduction->updates.end());
     reduction->updates.clear();
     std::ranges::unique_copy(updates, std::back_inserter(reduction->updates), {},
                              [](const Location& at) { return std::tie(at.file, at.line); });
+    return *reduction;
   }
 
   void addDependence(const ObservedDependence& edge) {

@@ -133,12 +133,16 @@ private:
       const CandidateFacts& candidate = loop->candidates[number];
       const ObjectFacts& object = module.objects[candidate.object];
       if (object.name.empty()) continue;
+      const bool reducible = object.reducible || !candidate.summedParts.empty();
       const auto [entry, isNew] = profile.storage.try_emplace(
           object.name,
-          NamedStorage{object.aggregate, object.reducible ? candidate.soleUpdate : Operator::None,
-                       candidate.counter, candidate.induction, evidenceFor(id, number)});
+          NamedStorage{object.aggregate, reducible ? candidate.soleUpdate : Operator::None,
+                       candidate.counter, candidate.induction, evidenceFor(id, number),
+                       candidate.summedParts});
       // A clause could reach only one of two variables with the same name.
-      if (!isNew) entry->second.evidence |= kOutOfReach;
+      if (isNew) continue;
+      entry->second.evidence |= kOutOfReach;
+      entry->second.summedParts = std::max(entry->second.summedParts, candidate.summedParts);
     }
     return profile;
   }
@@ -216,6 +220,16 @@ private:
       if (obstacle->kind == ObstacleKind::LeftAbruptly)
         profile.obstacles.erase({ObstacleKind::CutShort, {}, profile.where});
     }
+    for (const Index id : control_.obstaclesToAll) {
+      const Linked<ObstacleFacts>& obstacle = program_.obstacles[id];
+      const Location where = obstacle.module->locate(obstacle->place);
+      for (auto& [loop, profile] : loops_)
+        profile.obstacles.insert(
+            {obstacle->kind, obstacle->subject, where.file.empty() ? profile.where : where});
+    }
+    for (const LoopId id : control_.exposedErrno)
+      if (const auto loop = loops_.find(id); loop != loops_.end())
+        loop->second.obstacles.insert({ObstacleKind::ThreadLocal, "errno", loop->second.where});
     for (const std::uint64_t pair : data_.writtenBounds) {
       const Linked<SiteFacts>& site = program_.sites[lowOf(pair)];
       if (const auto loop = loops_.find(highOf(pair)); loop != loops_.end())

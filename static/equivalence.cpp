@@ -62,13 +62,14 @@ bool mayWrite(const Instruction& instruction) {
          (intrinsic == nullptr || !intrinsic->isAssumeLikeIntrinsic());
 }
 
-bool nothingWrittenBetween(const Instruction& earlier, const Instruction& later) {
+bool nothingWrittenBetween(const Instruction& earlier, const Instruction& later,
+                           function_ref<bool(const Instruction&)> writes) {
   SmallSetVector<const Instruction*, 32> reached;
   reached.insert(&later);
   for (std::size_t next = 0; next < reached.size(); ++next) {
     const Instruction* instruction = reached[next];
     if (instruction == &earlier) continue;
-    if (next > kMaxInstructionsBetween || (next > 0 && mayWrite(*instruction))) return false;
+    if (next > kMaxInstructionsBetween || (next > 0 && writes(*instruction))) return false;
     if (const Instruction* previous = instruction->getPrevNode()) {
       reached.insert(previous);
       continue;

@@ -2,6 +2,8 @@
 // `a[i] = a[i] + x` do.
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace llvm {
 class Instruction;
 class Value;
@@ -24,7 +26,8 @@ bool isReadingCall(const llvm::Instruction& instruction);
 bool mayWrite(const llvm::Instruction& instruction);
 
 /// True if every path to `later` passes `earlier`, and nothing is written on the way.
-bool nothingWrittenBetween(const llvm::Instruction& earlier, const llvm::Instruction& later);
+bool nothingWrittenBetween(const llvm::Instruction& earlier, const llvm::Instruction& later,
+                           llvm::function_ref<bool(const llvm::Instruction&)> writes = mayWrite);
 
 bool equivalent(const llvm::Value& a, const llvm::Value& b);
 

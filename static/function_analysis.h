@@ -58,6 +58,8 @@ struct FunctionAnalysis {
   llvm::DenseMap<const llvm::Instruction*, AccessRole> roles;
   llvm::DenseMap<const llvm::Instruction*, TrackedAccess> tracked;
   llvm::DenseMap<const llvm::Instruction*, StatementStart> statementStarts;
+  /// The loops that were found to have no proof, and to lie in no nest that has one.
+  llvm::DenseSet<const SourceLoop*> unproved;
   /// The clones of proved nests, and their guards.
   llvm::DenseSet<const llvm::BasicBlock*> unprofiled;
 };

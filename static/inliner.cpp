@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/InlineCost.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -45,6 +46,17 @@ void chooseValueNotAddress(LoadInst& load) {
   if (whenTrue == nullptr || whenFalse == nullptr) return;
   ReplaceInstWithInst(&load, SelectInst::Create(choice->getCondition(), whenTrue, whenFalse));
   if (choice->use_empty()) choice->eraseFromParent();
+}
+
+/// A small struct is returned as a bundle of its members, which hides what each is computed from.
+void unbundle(ExtractValueInst& extraction) {
+  Value* bundle = extraction.getAggregateOperand();
+  Value* member = FindInsertedValue(bundle, extraction.getIndices());
+  if (member == nullptr) return;
+  extraction.replaceAllUsesWith(member);
+  extraction.eraseFromParent();
+  while (isa<InsertValueInst>(bundle) && bundle->use_empty())
+    cast<Instruction>(std::exchange(bundle, cast<User>(bundle)->getOperand(0)))->eraseFromParent();
 }
 
 /// The branch and the join that `&&` and `||` make of a value.
@@ -137,8 +149,12 @@ void Inliner::inlineInto(Function& caller) const {
     InlineFunction(*call, info, /*MergeAttributes=*/true);
   }
   EliminateUnreachableBlocks(caller);
-  for (Instruction& instruction : make_early_inc_range(instructions(caller)))
-    if (auto* load = dyn_cast<LoadInst>(&instruction)) chooseValueNotAddress(*load);
+  for (Instruction& instruction : make_early_inc_range(instructions(caller))) {
+    if (auto* load = dyn_cast<LoadInst>(&instruction))
+      chooseValueNotAddress(*load);
+    else if (auto* extraction = dyn_cast<ExtractValueInst>(&instruction))
+      unbundle(*extraction);
+  }
 }
 
 } // namespace dp

@@ -7,10 +7,11 @@
 #include "static/inductions.h"
 #include "static/reductions.h"
 #include "static/spellings.h"
+#include "static/summed_types.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 namespace dp {
 
@@ -118,8 +119,9 @@ public:
                                  any_of(accesses[object], [&](const Instruction* access) {
                                    return isa<StoreInst>(access) && runsOncePerIteration(*access);
                                  });
-      if (naming.takesAddress || accesses[object].empty()) continue;
-      candidate.soleUpdate = soleUpdate(accesses[object]);
+      candidate.summedParts = partsSummedWhole(accesses[object]);
+      if (naming.mayWriteThroughPointer || accesses[object].empty()) continue;
+      if (!naming.takesAddress) candidate.soleUpdate = soleUpdate(accesses[object]);
       if (candidate.soleUpdate == Operator::None) findCounter(candidate, accesses[object]);
     }
   }
@@ -197,31 +199,51 @@ private:
     return all_of(accesses, agrees) ? op : Operator::None;
   }
 
+  [[nodiscard]] std::vector<std::string> partsSummedWhole(ArrayRef<Instruction*> accesses) const {
+    for (const Instruction* access : accesses) {
+      if (!isa<StoreInst>(access) || analysis_.roles.lookup(access).update == Operator::None)
+        continue;
+      const Use& address = access->getOperandUse(1);
+      if (builder_.spellingOf(address)->whole) return summedParts(*getUnderlyingObject(address, 0));
+    }
+    return {};
+  }
+
   /// A global, or a local whose address is taken, can count a loop too.
   void findCounter(CandidateFacts& candidate, ArrayRef<Instruction*> accesses) {
     const ObjectFacts& object = builder_.facts.objects[candidate.object];
     const auto writes = to_vector(make_filter_range(
-        accesses, [](const Instruction* access) { return !isa<LoadInst>(access); }));
+        accesses, IsaPred<StoreInst, MemIntrinsic, AtomicRMWInst, AtomicCmpXchgInst>));
     auto* store = writes.size() == 1 ? dyn_cast<StoreInst>(writes.front()) : nullptr;
     if (object.aggregate || store == nullptr || !runsOncePerIteration(*store)) return;
     for (Instruction* load : accesses) {
-      if (load == store || load->getParent() != store->getParent()) continue;
+      if (!isa<LoadInst>(load) || load->getParent() != store->getParent()) continue;
       std::optional<Increment> step =
           incrementBetween(*load, *store->getValueOperand(), *loop_.natural);
       if (!step || !isSteady(*step, accesses)) continue;
       candidate.counter = true;
       candidate.induction = {.name = object.name,
                              .step = stepText(*step, load->getType()->isIntegerTy() ? 1 : 0),
-                             .readAfterLoop = true};
+                             .readAfterLoop = mayBeReadAfterLoop(*store->getPointerOperand())};
       Counter& counter =
           counters_.emplace_back(Counter{&candidate.induction, candidate.object, *step, {store}});
-      for (const Instruction* access : accesses) counterOf_[access] = &counter;
+      for (const Instruction* access : accesses)
+        if (!isa<CallBase>(access)) counterOf_[access] = &counter;
       if (const BasicBlock* before = loop_.natural->getLoopPredecessor())
         for (const Instruction& earlier : *before)
           if (isa<StoreInst>(earlier) && earlier.getOperand(1) == store->getPointerOperand())
             noteAssignment(counter, earlier);
       return;
     }
+  }
+
+  /// No clause can name a counter that the `for` itself declares.
+  [[nodiscard]] bool mayBeReadAfterLoop(const Value& counter) const {
+    return !isa<AllocaInst>(counter) || any_of(counter.uses(), [&](const Use& use) {
+      const auto& user = *cast<Instruction>(use.getUser());
+      return !nest_.contains(loop_, user.getParent()) && !user.isLifetimeStartOrEnd() &&
+             !(isa<StoreInst>(user) && use.getOperandNo() == 1);
+    });
   }
 
   [[nodiscard]] bool runsOncePerIteration(const Instruction& instruction) const {
@@ -332,6 +354,15 @@ Index fixedIn(StoreInst& store, ArrayRef<StoreInst*> namesakes, FunctionAnalysis
   return outermost;
 }
 
+/// Neither `atomic` nor a local can stand in for an update of a whole object, so every loop that
+/// carries one must have that object among its candidates.
+bool mayBeSummedWhole(const StoreInst& store, const Spelling& spelling,
+                      const FunctionAnalysis& analysis) {
+  return storesSummedPart(store) && none_of(analysis.headers, [&](const auto& header) {
+           return header.second.condition.lent.contains(spelling.object);
+         });
+}
+
 void findUpdates(FunctionAnalysis& analysis, FactsBuilder& builder,
                  const RegisterOfMarker& owners) {
   const auto mayHold = [&](const CallInst& marker) {
@@ -344,12 +375,16 @@ void findUpdates(FunctionAnalysis& analysis, FactsBuilder& builder,
   for (Instruction& instruction : instructions(analysis.function)) {
     auto* store = dyn_cast<StoreInst>(&instruction);
     if (store == nullptr) continue;
-    // Neither a clause nor `atomic` takes an object of a class, such as `std::complex`.
     const Spelling* spelling = builder.spellingOf(store->getOperandUse(1));
-    if (spelling == nullptr || spelling->whole) continue;
-    const MemoryUpdate update =
+    if (spelling == nullptr || (spelling->whole && !mayBeSummedWhole(*store, *spelling, analysis)))
+      continue;
+    MemoryUpdate update =
         memoryUpdate(*store, analysis.nest.naturalLoops, spelling->signedness, mayHold);
-    if (update.op == Operator::None) continue;
+    // `z += 1.0` copies the imaginary part, which is to add nothing to it.
+    if (spelling->whole && update.loads.size() == 1 && update.loads.front()->hasOneUse() &&
+        update.loads.front() == store->getValueOperand())
+      update.op = Operator::Add;
+    if (update.op == Operator::None || (spelling->whole && update.op != Operator::Add)) continue;
     updates.emplace_back(store, update);
     byName[spelling->variable].push_back(store);
   }

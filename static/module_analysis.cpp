@@ -4,9 +4,11 @@
 #include "static/cleanups.h"
 #include "static/computational_units.h"
 #include "static/debug_info.h"
+#include "static/equivalence.h"
 #include "static/errno_reads.h"
 #include "static/inliner.h"
 #include "static/library_effects.h"
+#include "static/library_names.h"
 #include "static/loop_roles.h"
 #include "static/spellings.h"
 #include "static/variables.h"
@@ -146,7 +148,9 @@ private:
     for (Instruction* pin : pins) pin->eraseFromParent();
     speller.afterPromotion();
 
+    for (AllocaInst* local : allocasOf(function)) noteLastingBlock(*local, analysis);
     assignLoopRoles(analysis, builder_);
+    nameLibraryCalls(analysis, addresses_, builder_);
     return analysis;
   }
 
@@ -173,6 +177,23 @@ private:
     analysis.locals[&local] = scope;
     noteUses(builder_.objectOf(local), uses, scope, analysis);
     return true;
+  }
+
+  /// What `alloca` gives lasts until the function returns, but under a pragma only as long as the
+  /// loop.
+  void noteLastingBlock(const AllocaInst& block, const FunctionAnalysis& analysis) {
+    if (block.isStaticAlloca() || variableOf(block) != nullptr) return;
+    const std::vector<AddressUse> uses = addresses_.usesOf(block);
+    for (const SourceLoop* loop = analysis.nest.innermost(block.getParent()); loop != nullptr;
+         loop = loop->parent) {
+      const auto outlasts = [&](const AddressUse& use) {
+        return (use.kind == AddressUse::Kind::Kept && !isMarker(*use.user)) ||
+               !analysis.nest.contains(*loop, use.user->getParent());
+      };
+      if (any_of(uses, outlasts))
+        builder_.facts.loops[loop->id].obstacles.push_back(
+            {ObstacleKind::ThreadLocal, "alloca", builder_.placeOf(userLocation(block))});
+    }
   }
 
   void noteGlobals(FunctionAnalysis& analysis) {
@@ -234,6 +255,7 @@ private:
         Naming& naming = analysis.namings[loop][object];
         naming.mayWrite |= use.kind != Read;
         naming.takesAddress |= use.kind >= Lent;
+        naming.mayWriteThroughPointer |= use.kind >= Lent && !use.calleeOnlyReads;
       }
     }
   }

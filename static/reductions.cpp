@@ -306,6 +306,14 @@ void addConditions(BasicBlock& block, SetVector<Value*>& values) {
   }
 }
 
+/// The pieces of a copy reach a local's members by other steps than the source does.
+bool sameAddress(const LoadInst& load, const StoreInst& store) {
+  const Value& from = *load.getPointerOperand();
+  const Value& to = *store.getPointerOperand();
+  return equivalent(from, to) || (isa<AllocaInst>(getUnderlyingObject(&to)) &&
+                                  to.getPointerOffsetFrom(&from, store.getDataLayout()) == 0);
+}
+
 /// The loads of the store's own address among what `values` are computed from.
 SmallVector<Value*, 2> oldValues(SetVector<Value*> values, const StoreInst& store,
                                  const LoopInfo& loops) {
@@ -317,7 +325,7 @@ SmallVector<Value*, 2> oldValues(SetVector<Value*> values, const StoreInst& stor
       continue;
     if (const auto* load = dyn_cast<LoadInst>(instruction)) {
       if (!load->isSimple() || load->getType() != store.getValueOperand()->getType()) continue;
-      const bool old = equivalent(*load->getPointerOperand(), *store.getPointerOperand());
+      const bool old = sameAddress(*load, store);
       (old ? found : others).push_back(instruction);
     } else if (!isa<PHINode>(instruction) || !loops.isLoopHeader(instruction->getParent())) {
       values.insert(instruction->value_op_begin(), instruction->value_op_end());
@@ -329,6 +337,35 @@ SmallVector<Value*, 2> oldValues(SetVector<Value*> values, const StoreInst& stor
     if (any_of(found, [&](const Value* old) { return equivalent(*old, *load); }))
       found.push_back(load);
   return found;
+}
+
+bool mayOverwrite(const Instruction& instruction, const StoreInst& store) {
+  const auto* other = dyn_cast<StoreInst>(&instruction);
+  if (other == nullptr) return mayWrite(instruction) && !isReadingCall(instruction);
+  const Value* mine = getUnderlyingObject(store.getPointerOperand());
+  const Value* theirs = getUnderlyingObject(other->getPointerOperand());
+  if (mine != theirs && isIdentifiedObject(mine) && isIdentifiedObject(theirs)) return false;
+  // Any overlap but an exact one shows in the run.
+  return other->getValueOperand()->getType() == store.getValueOperand()->getType() &&
+         other->getPointerOperand()
+                 ->getPointerOffsetFrom(store.getPointerOperand(), store.getDataLayout())
+                 .value_or(0) == 0;
+}
+
+/// In `old = x; bump(); x = old + 1`, the store would undo an update that came between, and the run
+/// could not tell. An assignment's place is its `=`, so its own operands come after it.
+bool mayUndoUpdate(const LoadInst& load, const StoreInst& store) {
+  const DILocation* read = load.getDebugLoc();
+  const DILocation* written = store.getDebugLoc();
+  if (read != nullptr && written != nullptr && read->getInlinedAt() != written->getInlinedAt()) {
+    read = ownLocation(load);
+    written = ownLocation(store);
+  }
+  return read != nullptr && written != nullptr &&
+         std::pair(read->getLine(), read->getColumn()) <
+             std::pair(written->getLine(), written->getColumn()) &&
+         !nothingWrittenBetween(
+             load, store, [&](const Instruction& each) { return mayOverwrite(each, store); });
 }
 
 } // namespace
@@ -349,7 +386,8 @@ MemoryUpdate memoryUpdate(StoreInst& store, const LoopInfo& loops, Signedness de
     addConditions(*store.getParent(), roots);
     seeds = oldValues(roots, store, loops);
   }
-  if (seeds.empty()) return {};
+  const auto isStale = [&](Value* seed) { return mayUndoUpdate(*cast<LoadInst>(seed), store); };
+  if (seeds.empty() || any_of(seeds, isStale)) return {};
   Chain chain(seeds, nullptr, &store, declared, mayHold);
   MemoryUpdate update{chain.solve(), chain.hasUnsignedOrder()};
   for (Value* seed : seeds) update.loads.push_back(cast<LoadInst>(seed));

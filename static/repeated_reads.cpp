@@ -20,11 +20,12 @@ bool repeatsCondition(const Instruction& instruction, const FunctionAnalysis& an
   };
 
   unsigned looked = 0;
-  bool sameExpression = true;
+  const SourceLoop* loop = analysis.nest.innermost(instruction.getParent());
+  bool sameExpression = loop != nullptr && !analysis.unproved.contains(loop);
   for (const BasicBlock* arm = instruction.getParent(); arm->getSinglePredecessor() != nullptr;) {
     sameExpression &= arm->getName().starts_with("cond.");
     arm = arm->getSinglePredecessor();
-    if (analysis.nest.innermost(arm) != analysis.nest.innermost(instruction.getParent())) break;
+    if (analysis.nest.innermost(arm) != loop) break;
     for (const Instruction& earlier : reverse(*arm)) {
       if (++looked > kMaxInstructionsBack || mayWrite(earlier)) return false;
       const DILocation* then = isa<LoadInst>(earlier) ? userLocation(earlier) : nullptr;

@@ -17,7 +17,6 @@ using namespace llvm;
 namespace {
 
 constexpr unsigned kMaxPathDepth = 24;
-constexpr const char* kNameless = "(temporary)";
 
 /// An address, as an expression and a constant offset into the type that it denotes.
 struct Path {
@@ -189,6 +188,14 @@ private:
   const DataLayout& layout_;
 };
 
+/// The two parts of a C `_Complex` number go by one name.
+bool isComplex(const DIType* type) {
+  const auto* basic = dyn_cast_or_null<DIBasicType>(type);
+  return basic != nullptr &&
+         is_contained<unsigned>({dwarf::DW_ATE_complex_float, dwarf::DW_ATE_lo_user},
+                                basic->getEncoding());
+}
+
 bool writesThrough(const Use& address) {
   return isa<StoreInst>(address.getUser()) ||
          (isa<MemIntrinsic>(address.getUser()) && address.getOperandNo() == 0);
@@ -226,7 +233,7 @@ Speller::Speller(Function& function, FactsBuilder& builder)
       const std::uint64_t bytes = accessedBytes(*address, layout);
       const Path path = selectMembers(finder.find(**address), bytes);
       Spelling spelling = path.spelling;
-      spelling.whole = isa<CallBase>(instruction);
+      spelling.whole = isa<CallBase>(instruction) || isComplex(path.type);
       if (path.type != nullptr && path.type->getSizeInBits() == bytes * 8)
         spelling.signedness = signednessOf(path.type);
       builder.spell(*address, spelling);

@@ -14,6 +14,8 @@ class Instruction;
 
 namespace dp {
 
+inline constexpr const char* kNameless = "(temporary)";
+
 /// The operands that an instruction reads or writes through, or passes to a callee.
 llvm::SmallVector<llvm::Use*, 2> addressOperands(llvm::Instruction& instruction);
 

@@ -60,7 +60,7 @@ void AddressTracker::follow(const Use& use, std::vector<AddressUse>& found) cons
                            call->doesNotCapture(position) || call->isByValArgument(position) ||
                            (callee != nullptr && position < callee->arg_size() &&
                             borrowed_.contains(callee->getArg(position)));
-      found.push_back({borrows ? Lent : Kept, user});
+      found.push_back({borrows ? Lent : Kept, user, onlyReads(*call, position)});
       if (known && call->getType()->isPointerTy()) derive(*call);
     } else {
       found.push_back({Kept, user});
@@ -89,7 +89,22 @@ bool AddressTracker::learnParameters(const Function& function) {
   };
   bool onlyBorrows = !function.isVarArg();
   while (any_of(function.args(), turnsOutKept)) onlyBorrows = false;
+  const auto leavesAlone = [](const AddressUse& use) {
+    return use.kind == AddressUse::Kind::Read || use.calleeOnlyReads ||
+           isa<PHINode, SelectInst>(use.user) || isMarker(*use.user);
+  };
+  for (const Argument& parameter : function.args())
+    if (borrowed_.contains(&parameter) && all_of(usesOf(parameter), leavesAlone))
+      onlyRead_.insert(&parameter);
   return onlyBorrows;
+}
+
+bool AddressTracker::onlyReads(const CallBase& call, unsigned position) const {
+  const Function* callee = call.getCalledFunction();
+  return call.isByValArgument(position) ||
+         (isReadingCall(call) && !call.getType()->isPointerTy() && !call.hasStructRetAttr()) ||
+         (callee != nullptr && position < callee->arg_size() &&
+          onlyRead_.contains(callee->getArg(position)));
 }
 
 bool escapes(ArrayRef<AddressUse> uses) {

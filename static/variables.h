@@ -7,6 +7,7 @@
 
 namespace llvm {
 class AllocaInst;
+class CallBase;
 } // namespace llvm
 
 namespace dp {
@@ -20,6 +21,7 @@ struct AddressUse {
   };
   Kind kind{};
   llvm::Instruction* user = nullptr;
+  bool calleeOnlyReads = false;
 };
 
 /// Follows addresses through calls, as far as the callees seen so far allow.
@@ -30,9 +32,12 @@ public:
   [[nodiscard]] std::vector<AddressUse> usesOf(const llvm::Value& address) const;
   /// Notes which pointer parameters a prepared function only borrows. True if that is all of them.
   bool learnParameters(const llvm::Function& function);
+  /// Whether the callee neither writes through this argument nor keeps it.
+  [[nodiscard]] bool onlyReads(const llvm::CallBase& call, unsigned position) const;
 
 private:
   llvm::DenseSet<const llvm::Argument*> borrowed_;
+  llvm::DenseSet<const llvm::Argument*> onlyRead_;
 };
 
 bool escapes(llvm::ArrayRef<AddressUse> uses);

@@ -65,5 +65,52 @@ class Errno(ProcessTest):
         self.check(cases, "parallel")
 
 
+FOREIGN = """
+    #include <errno.h>
+    int peek(void) { return errno; }
+    int peek_after(int (*work)(void)) { work(); return errno; }
+"""
+
+LOOPS = """
+    #include <math.h>
+    double cells[100];
+    int peek(void), peek_after(int (*)(void));
+    int roots(void) {
+      for (int i = 0; i < 100; i++) cells[i] = sqrt(90.0 - i); // roots
+      for (int i = 0; i < 100; i++) cells[i] = sqrt(90.0 + i); // valid
+      return 0;
+    }
+"""
+
+
+class UnseenReaders(ProcessTest):
+    """Only a loop that did change errno is blocked by code that may or may not read it."""
+
+    def check(self, code: str, **expected: str) -> None:
+        self.write({"foreign.c": FOREIGN})
+        self.call("gcc", "-c", "foreign.c")
+        self.build(f"{LOOPS}\nint main(void) {{ {code}\n}}", "foreign.o")
+        for options in (), ("--no-static",):
+            self.env["DP_HYBRID_DIR"] = f"results{len(options)}"
+            self.tool("run", *options, "--", "./prog")
+            self.assert_verdicts(valid="parallel", **expected)
+
+    def test_a_later_call(self) -> None:
+        self.check("roots(); peek();", roots="unknown")
+
+    def test_a_foreign_caller(self) -> None:
+        self.check("peek_after(roots);", roots="unknown")
+
+    def test_a_forked_child(self) -> None:
+        self.check('roots(); if (fork() == 0) printf("%d", errno); else wait(0);', roots="unknown")
+
+    def test_a_value_that_the_last_iteration_puts_back(self) -> None:
+        loop = "for (int i = 1; i < 9; i++) cells[i] = i < 8 ? sqrt(-i) : exp(i * 1e3); // back"
+        self.check(f"roots(); errno = ERANGE;\n{loop}\npeek();", roots="parallel", back="unknown")
+
+    def test_a_value_that_is_gone(self) -> None:
+        self.check("roots(); errno = 0; peek();", roots="parallel")
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -6,16 +6,19 @@
 #include <stdio.h>
 #include <string.h>
 #define N 64
-struct big { long word[6]; };
-struct pair { int x, y; };
+struct big {
+  long word[6];
+};
+struct pair {
+  int x, y;
+};
 static struct big bigs[N + 1];
 static struct pair pairs[N + 1];
 static int out[N + 4];
 
 static void show(void) {
   unsigned hash = 0;
-  for (int i = 0; i < N; i++)
-    hash = hash * 31 + out[i] + bigs[i].word[5] + pairs[i].y;
+  for (int i = 0; i < N; i++) hash = hash * 31 + out[i] + bigs[i].word[5] + pairs[i].y;
   printf("%u\n", hash);
 }
 __attribute__((noinline)) static struct big bumped(struct big copy) {
@@ -27,7 +30,7 @@ static int total(int count, ...) {
   va_list list;
   va_start(list, count);
   int sum = 0;
-  while (count--) sum += *va_arg(list, int *);
+  while (count--) sum += *va_arg(list, int*);
   va_end(list);
   return sum;
 }
@@ -60,31 +63,38 @@ static void copies(void) {
 }
 
 static void parts_of_words(void) {
-  struct { unsigned char low : 4, high : 4; } nibbles[N] = {0};
+  struct {
+    unsigned char low : 4, high : 4;
+  } nibbles[N] = {0};
   for (int i = 0; i < N; i++) //? parallel
     nibbles[i].low = i, nibbles[i].high = i / 16;
   for (int i = 0; i < N; i++) { //? sequential
-    if (i % 2) nibbles[i / 2].high = i;
-    else nibbles[i / 2].low = i;
+    if (i % 2)
+      nibbles[i / 2].high = i;
+    else
+      nibbles[i / 2].low = i;
   }
-  union { float real; unsigned bits; } pun;
+  union {
+    float real;
+    unsigned bits;
+  } pun;
   for (int i = 0; i < N; i++) { //? parallel private=pun
     pun.real = i;
     out[i] = (pun.bits >> 20) + nibbles[i].high;
   }
   for (int i = 0; i < N; i += 4) //? parallel
-    _mm_storeu_si128((__m128i *)&out[i], _mm_slli_epi32(_mm_loadu_si128((__m128i *)&out[i]), 1));
+    _mm_storeu_si128((__m128i*)&out[i], _mm_slli_epi32(_mm_loadu_si128((__m128i*)&out[i]), 1));
   for (int i = 0; i < N; i += 4) //? sequential raw=out
-    _mm_storeu_si128((__m128i *)&out[i + 1], _mm_loadu_si128((__m128i *)&out[i]));
+    _mm_storeu_si128((__m128i*)&out[i + 1], _mm_loadu_si128((__m128i*)&out[i]));
   show();
 }
 
 static void stack(int size) {
   for (int i = 0; i < N; i++) { //? parallel
     int own[size + i % 3];
-    int *more = alloca(8);
+    int* more = alloca(8);
     own[1] = more[1] = i;
-    out[i] = total(2, &own[1], &more[1]);
+    out[i] = total(2, &own[1], &own[1]) + more[1];
   }
   int shared[size];
   shared[1] = 0;

@@ -7,7 +7,9 @@ static int out[N], made;
 
 namespace ns {
 int sum;
-struct Totals { static inline int most; };
+struct Totals {
+  static inline int most;
+};
 } // namespace ns
 
 struct Counted {
@@ -50,7 +52,7 @@ static void reductions() {
     if (i % 9 > ns::Totals::most) ns::Totals::most = i % 9;
   }
   std::complex<double> z;
-  for (int i = 0; i < N; i++) //? sequential raw=z
+  for (int i = 0; i < N; i++) //? reduction reduction=z:+
     z += std::complex<double>(i, 1);
   int captured = 0;
   [&] {

@@ -55,6 +55,16 @@ int main(void) {
 
   for (int i = 0; i < N; i++) //? sequential raw=sum
     copy(&sum, sum);
+  for (int i = 0; i < N; i++) { //? sequential raw=sum
+    const int old = sum;
+    add(&sum, 1); // The next line undoes this.
+    sum = old + 2;
+  }
+  for (int i = 0; i < N; i++) { //? reduction reduction=sum:+
+    const int old = sum;
+    add(&flags, 1);
+    sum = old + 2;
+  }
   for (int i = 0; i < N; i++) //? parallel proved=yes
     put(&cells[i], i, 0);
   printf("%d %d %d %d %d %d %d %d %d\n", sum, product, mask, flags, all, any, least, total,
