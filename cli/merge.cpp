@@ -5,6 +5,7 @@
 #include "cli/run_store.h"
 #include "model/error.h"
 #include "model/files.h"
+#include "parallel-analysis/for_each_index.h"
 #include "reports/phrases.h"
 
 #include <CLI/App.hpp>
@@ -71,14 +72,16 @@ void adoptRuns(IncomingRuns& incoming) {
   }
 }
 
-void mergeRuns(const std::vector<std::string>& places) {
+void addRuns(const std::vector<std::string>& places) {
   IncomingRuns incoming = collectRuns({places.begin(), places.end()});
   adoptRuns(incoming);
   prepareRunStore();
-  for (const auto& [name, stored] : incoming)
-    replaceFile(runsFolder() / name, encodeRun(stored.run));
+  std::vector<const IncomingRuns::value_type*> listed;
+  for (const auto& entry : incoming) listed.push_back(&entry);
+  forEachIndex(listed.size(), [&](std::size_t index) {
+    replaceFile(runsFolder() / listed[index]->first, encodeRun(listed[index]->second.run));
+  });
   fmt::print(stderr, "Added {}.\n", counted(incoming.size(), "run"));
-  publishReport();
 }
 
 } // namespace
@@ -88,7 +91,10 @@ void addMergeCommand(CLI::App& app, int& /*status*/) {
   CLI::App* command = app.add_subcommand("merge", "Add runs that were made elsewhere");
   command->add_option("DIR", *places, "Folders with runs, or single .run files")->required();
   command->footer(kMergeExamples);
-  command->callback([places] { mergeRuns(*places); });
+  command->callback([places] {
+    addRuns(*places);
+    publishReport();
+  });
 }
 
 } // namespace dp::cli

@@ -3,6 +3,7 @@
 #include "cli/layout.h"
 #include "model/error.h"
 #include "model/files.h"
+#include "parallel-analysis/for_each_index.h"
 #include "reports/text.h"
 
 #include <fcntl.h>
@@ -89,8 +90,9 @@ StoredRun loadRun(const fs::path& file) try {
 }
 
 std::vector<StoredRun> loadAllRuns(const fs::path& folder) {
-  std::vector<StoredRun> runs;
-  for (const fs::path& file : runFiles(folder)) runs.push_back(loadRun(file));
+  const std::vector<fs::path> files = runFiles(folder);
+  std::vector<StoredRun> runs(files.size());
+  forEachIndex(files.size(), [&](std::size_t index) { runs[index] = loadRun(files[index]); });
   return runs;
 }
 
