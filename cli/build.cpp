@@ -9,8 +9,10 @@
 #include "cli/words.h"
 #include "model/error.h"
 #include "model/files.h"
+#include "model/focus.h"
 
 #include <CLI/CLI.hpp>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <csignal>
@@ -25,7 +27,8 @@ namespace {
 
 constexpr const char* kExamples = R"(Examples:
   dp-hybrid build                    # CMake, Meson, Make, configure or loose sources
-  dp-hybrid build -- make -j8 tools  # your own command)";
+  dp-hybrid build -- make -j8 tools  # your own command
+  dp-hybrid build --focus solve.c:42 # for long runs: the rest runs unprofiled)";
 
 constexpr std::size_t kProgramsListed = 10;
 
@@ -33,7 +36,7 @@ constexpr std::size_t kProgramsListed = 10;
 std::string stampFor(const BuildSystem& system) {
   std::string stamp =
       fmt::format("{}\n{}\n{}\n", system.name, fs::current_path().string(), toolPath().string());
-  for (const char* variable : {"CPPFLAGS", "CFLAGS", "CXXFLAGS", "LDFLAGS"})
+  for (const char* variable : {"CPPFLAGS", "CFLAGS", "CXXFLAGS", "LDFLAGS", kFocusVariable})
     stamp += environmentValue(variable) + "\n";
   const auto plugin = readFile(libraryFolder() / "libdp-hybrid-pass.so");
   return stamp + std::to_string(contentHash(plugin.value_or("")));
@@ -106,6 +109,12 @@ void printNextStep(const std::vector<fs::path>& programs) {
              joinWords({names.data(), 1}));
 }
 
+void setFocus(const Command& parts) {
+  const std::string focus = fmt::format("{}", fmt::join(parts, ","));
+  if (parseFocus(focus).empty()) throw Error("--focus needs a function, or a loop as FILE:LINE");
+  setenv(kFocusVariable, focus.c_str(), 1);
+}
+
 void build(const Command& command) {
   const BuildSystem system =
       command.empty() ? detectBuildSystem()
@@ -133,6 +142,11 @@ void addBuildCommand(CLI::App& app, int& status) {
       app.add_subcommand("build", "Build the project in this folder with instrumentation");
   auto command = std::make_shared<Command>();
   subcommand->add_option("CMD", *command, "Your own build command, after --");
+  subcommand
+      ->add_option_function<Command>("--focus", setFocus,
+                                     "Profile only this function or loop, and what it calls")
+      ->type_name("FUNCTION|FILE:LINE")
+      ->allow_extra_args(false);
   subcommand->footer(kExamples);
   subcommand->callback([command, &status] {
     build(commandAfterDashes(*command));

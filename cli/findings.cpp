@@ -72,7 +72,7 @@ Findings currentFindings() {
   Profile profile;
   const std::vector<Run> runs = loadRuns();
   for (const Run& run : runs) {
-    findings.runs.push_back({run.command, run.complete, run.origin.label});
+    findings.runs.push_back({run.command, run.complete, run.origin.label, run.origin.focus});
     profile.add(run.profile);
   }
   findings.accesses = profile.accesses;

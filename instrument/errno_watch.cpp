@@ -22,7 +22,9 @@ ErrnoWatch::ErrnoWatch(const FunctionAnalysis& analysis, const ModuleFacts& fact
   Function& function = analysis.function;
   for (const SourceLoop& loop : analysis.nest.loops) {
     const LoopFacts& known = facts.loops[loop.id];
-    if (!known.maySetErrno || !known.obstacles.empty()) continue;
+    if (!known.maySetErrno || !known.obstacles.empty() ||
+        analysis.unprofiled.contains(loop.header()))
+      continue;
     auto* last = new AllocaInst(Type::getInt32Ty(function.getContext()), 0, "dp.errno",
                                 function.getEntryBlock().begin());
     for (BasicBlock* from : predecessors(loop.header()))

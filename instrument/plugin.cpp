@@ -1,6 +1,8 @@
 // The Clang pass plugin. It runs before the optimiser, which then works on instrumented code.
 #include "instrument/errno_watch.h"
 #include "instrument/event_writer.h"
+#include "instrument/focus.h"
+#include "instrument/handler_jumps.h"
 #include "instrument/kept_bitcode.h"
 #include "instrument/library_calls.h"
 #include "instrument/nest_clones.h"
@@ -53,8 +55,10 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     auto& analyses = manager.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
     FactsBuilder builder;
     builder.facts.source = absolutePath(*(*module.debug_compile_units_begin())->getFile());
+    std::optional<Focus> focus = Focus::of(module);
     std::deque<FunctionAnalysis> functions = analyseModule(module, analyses, builder);
     const KeptBitcode bitcode(module, functions);
+    if (focus) focus->narrow(functions, builder);
 
     EventWriter writer(module);
     std::vector<PlannedEvent> plan;
@@ -65,6 +69,9 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
       if (!analysis.nest.loops.empty()) {
         analyses.invalidate(analysis.function, PreservedAnalyses::none());
         nests = findNests(analysis, builder, analyses.getResult<AAManager>(analysis.function));
+        erase_if(nests, [&](const ProvedNest& nest) {
+          return analysis.unprofiled.contains(nest.root->header());
+        });
       }
       noteUnproved(analysis, nests);
       const ErrnoWatch errnoWatch(analysis, builder.facts);
@@ -81,9 +88,11 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     eraseMarkers(module);
     setAside(fallbacks);
     redirectSignalCalls(module);
+    catchHandlerJumps(module);
     orderThreads(module);
     hideStringMembers(module);
     builder.facts.fingerprint = fingerprintOf(builder.facts);
+    if (focus) focus->finish(builder.facts);
     writer.embed(builder.facts);
     bitcode.store(module, builder.facts);
     return PreservedAnalyses::none();

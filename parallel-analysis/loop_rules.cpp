@@ -113,14 +113,15 @@ private:
   }
 
   void addPrivate(const std::string& name, const NamedStorage& storage) {
+    // Which clause is right depends on those reads.
+    if (has(storage, kUnseenReaders))
+      return finding_.obstacles.push_back({ObstacleKind::UnseenReaders, name, loop_.where});
     const bool copiedOut = has(storage, kFinalValueRead);
     // What is copied out but was not written must have been copied in.
     const bool copiedIn = has(storage, kReadsInput) || (copiedOut && has(storage, kMaySkipWrites));
     if (copiedOut) finding_.privates.push_back({name, Clause::LastPrivate});
     if (copiedIn) finding_.privates.push_back({name, Clause::FirstPrivate});
     if (!copiedIn && !copiedOut) finding_.privates.push_back({name, Clause::Private});
-    if (has(storage, kUnseenReaders))
-      finding_.obstacles.push_back({ObstacleKind::UnseenReaders, name, loop_.where});
   }
 
   Reduction& addReduction(const std::string& variable, const ObservedDependence& edge,

@@ -1,6 +1,7 @@
 #include "static/module_analysis.h"
 
 #include "model/files.h"
+#include "model/focus.h"
 #include "static/cleanups.h"
 #include "static/computational_units.h"
 #include "static/debug_info.h"
@@ -148,8 +149,8 @@ private:
     for (Instruction* pin : pins) pin->eraseFromParent();
     speller.afterPromotion();
 
-    for (AllocaInst* local : allocasOf(function)) noteLastingBlock(*local, analysis);
     assignLoopRoles(analysis, builder_);
+    for (AllocaInst* local : allocasOf(function)) noteLastingBlock(*local, analysis);
     nameLibraryCalls(analysis, addresses_, builder_);
     return analysis;
   }
@@ -274,7 +275,8 @@ private:
 
 bool canInstrument(const Function& function) {
   return !function.isDeclaration() && !function.isPresplitCoroutine() &&
-         !function.hasFnAttribute(Attribute::Naked) && !effectsReplaceBody(function) &&
+         !function.hasFnAttribute(Attribute::Naked) &&
+         !function.hasFnAttribute(kUnprofiledAttribute) && !effectsReplaceBody(function) &&
          none_of(function.users(), IsaPred<GlobalIFunc>);
 }
 
