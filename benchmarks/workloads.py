@@ -1,7 +1,7 @@
 """The programs and arguments of the end-to-end benchmark."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import inputs
@@ -17,6 +17,7 @@ class Program:
     prepare: str = ""  # A shell command that generates headers and sources, once.
     flags: str = ""
     but: str = ""  # Patterns of sources to leave out.
+    focus: str = ""
 
 
 class Kind(Enum):
@@ -88,6 +89,9 @@ SOLVER = Program("sparse-solver", "sparse_solver.c")
 PRODUCT = Program("matrix-product", "matrix_product.c")
 INTS = Program("ints", "working_set.c", flags="-DELEMENT=uint32_t")
 LONGS = Program("longs", "working_set.c", flags="-DELEMENT=uint64_t")
+# Each focus does next to nothing, so that these time the code outside it.
+FOCUSED_BZIP2 = replace(BZIP2, name="focused-bzip2", focus="BZ2_hbAssignCodes")
+FOCUSED_LUA = replace(LUA, name="focused-lua", focus="luaL_setfuncs")
 
 WORKLOADS = {
     workload.name: workload
@@ -106,6 +110,8 @@ WORKLOADS = {
         Workload("8-byte-data", LONGS, "200", most_memory=4),
         Workload("short-run", LUA, "mixed.lua 2"),
         Workload("long-run", LUA, "mixed.lua 20", tenfold_of="short-run"),
+        Workload("focused-bzip2", FOCUSED_BZIP2, "-c prose.txt"),
+        Workload("focused-lua", FOCUSED_LUA, "mixed.lua 15"),
         Workload("trivial", PRODUCT, "4", most_seconds=0.15),
         Workload("2-gb", LONGS, "2000", Kind.OPT_IN, most_memory=4),
     )

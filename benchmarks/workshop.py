@@ -89,6 +89,7 @@ class Workshop:
         driver = compiler.c if sources[0].suffix == ".c" else compiler.cxx
         flags = ["-O2", "-w", *program.flags.split(), "-lm"]
         recipe = hashlib.sha256(shlex.join(map(str, [*driver, *flags])).encode())
+        recipe.update(program.focus.encode())
         recipe.update(subprocess.check_output([*NATIVE.c, "--version"]))
         for file in (*sources, *compiler.parts):
             recipe.update(file.read_bytes())
@@ -99,6 +100,7 @@ class Workshop:
         if made.get("recipe") != recipe.hexdigest():
             stamp.unlink(missing_ok=True)
             there = ["env", f"--chdir={self.source_folder(program)}"]
+            there += [f"DP_HYBRID_FOCUS={program.focus}"]
             seconds = measure([*there, *driver, *sources, *flags, "-o", path], folder).cpu_seconds
             made = {"recipe": recipe.hexdigest(), "seconds": seconds}
             stamp.write_text(json.dumps(made))
