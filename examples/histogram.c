@@ -1,48 +1,39 @@
-// Counts how many pixels of a synthetic photograph have each brightness.
-// Usage: histogram [SIDE]
+// Tries exposures for a synthetic photograph. For each, it counts how many pixels have each
+// brightness, and prints how many come out very dark or very bright.
+// Usage: histogram [EXPOSURES]
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LEVELS = 256 };
+enum { LEVELS = 256, WIDTH = 640, HEIGHT = 480, PIXELS = WIDTH * HEIGHT };
 
-typedef struct {
-  unsigned char red, green, blue;
-} Pixel;
-
-static unsigned scramble(unsigned x) {
-  x = (x ^ x >> 16) * 0x45d9f3bU;
-  x = (x ^ x >> 16) * 0x45d9f3bU;
-  return x ^ x >> 16;
+// A bright spot on a dark ground, in units of light.
+static void paint(float *image) {
+  for (int y = 0; y < HEIGHT; y++)
+    for (int x = 0; x < WIDTH; x++)
+      image[y * WIDTH + x] = 900.0f / (900 + (x - 200) * (x - 200) + (y - 300) * (y - 300));
 }
 
-// Two gradients and some grain.
-static void paint(Pixel *image, int side) {
-  for (int y = 0; y < side; y++) {
-    for (int x = 0; x < side; x++) {
-      unsigned grain = scramble(y * side + x);
-      image[(long)y * side + x] = (Pixel){x * 224 / side + grain % 32, y * 224 / side, grain >> 24};
-    }
-  }
-}
-
-static void count_levels(const Pixel *image, long pixels, long *counts) {
-  for (long i = 0; i < pixels; i++) {
-    int level = (299 * image[i].red + 587 * image[i].green + 114 * image[i].blue) / 1000;
-    counts[level]++;
+static void count_levels(const float *image, float exposure, long *counts) {
+  for (int i = 0; i < PIXELS; i++) {
+    float light = image[i] * exposure;
+    int level = LEVELS * sqrtf(light / (1 + light));
+    counts[level < LEVELS ? level : LEVELS - 1]++;
   }
 }
 
 int main(int argc, char **argv) {
-  int side = argc > 1 ? atoi(argv[1]) : 1000;
-  long pixels = (long)side * side;
-  Pixel *image = malloc(pixels * sizeof *image);
-  long *counts = calloc(LEVELS, sizeof *counts);
-  if (!image || !counts) return 1;
+  int exposures = argc > 1 ? atoi(argv[1]) : 3;
+  float *image = malloc(PIXELS * sizeof *image);
+  if (!image) return 1;
+  paint(image);
 
-  paint(image, side);
-  count_levels(image, pixels, counts);
-  for (int level = 0; level < LEVELS; level++) printf("%3d %ld\n", level, counts[level]);
-  free(counts);
+  for (int exposure = 1; exposure <= exposures; exposure++) {
+    long counts[LEVELS] = {0}, dark = 0, bright = 0;
+    count_levels(image, exposure, counts);
+    for (int level = 0; level < 32; level++) dark += counts[level], bright += counts[LEVELS - 1 - level];
+    printf("%d: %ld dark, %ld bright\n", exposure, dark, bright);
+  }
   free(image);
   return 0;
 }

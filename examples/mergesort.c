@@ -4,6 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SHORT_RUN = 16 };
+
+static void insertion_sort(unsigned *values, long count) {
+  for (long next = 1; next < count; next++) {
+    unsigned value = values[next];
+    long k = next;
+    for (; k > 0 && values[k - 1] > value; k--) values[k] = values[k - 1];
+    values[k] = value;
+  }
+}
+
 static void merge(unsigned *values, unsigned *spare, long half, long count) {
   long left = 0, right = half;
   for (long k = 0; k < count; k++) {
@@ -16,7 +27,10 @@ static void merge(unsigned *values, unsigned *spare, long half, long count) {
 }
 
 static void sort(unsigned *values, unsigned *spare, long count) {
-  if (count < 2) return;
+  if (count <= SHORT_RUN) {
+    insertion_sort(values, count);
+    return;
+  }
   long half = count / 2;
   sort(values, spare, half);
   sort(values + half, spare + half, count - half);

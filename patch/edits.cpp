@@ -74,6 +74,7 @@ private:
 
   void add(const Edit& edit) {
     const std::size_t at = std::get<0>(orderOf(edit));
+    if (edit.kind == Edit::Kind::Indent && at < copied_) return;
     result_ += text_.substr(copied_, at - copied_);
     copied_ = at;
     const std::string newLine =
@@ -82,6 +83,8 @@ private:
     if (edit.kind == Edit::Kind::Replace) {
       result_ += edit.lines.front();
       copied_ = edit.subject.end;
+    } else if (edit.kind == Edit::Kind::Indent) {
+      addLine(edit.lines.front());
     } else if (edit.kind == Edit::Kind::After) {
       for (const std::string& line : edit.lines) {
         result_ += newLine;
@@ -117,6 +120,15 @@ void surround(const Source& source, const Node& statement, Lines before, Lines a
   edits.push_back({source.name(), span, Edit::Kind::Before, std::move(before), layer});
   if (!after.empty())
     edits.push_back({source.name(), span, Edit::Kind::After, std::move(after), layer});
+}
+
+void indent(const Source& source, Span span, const std::string& levels, Edits& edits) {
+  for (const std::string_view line : splitLines(source.text(span))) {
+    const auto at =
+        static_cast<std::uint32_t>(line.data() - source.text().data() + indentOf(line).size());
+    if (indentOf(line) != line)
+      edits.push_back({source.name(), {at, at}, Edit::Kind::Indent, {levels}});
+  }
 }
 
 std::string applyEdits(std::string_view text, Edits edits) {

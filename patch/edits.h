@@ -8,7 +8,7 @@ namespace dp::patch {
 using Lines = std::vector<std::string>;
 
 struct Edit {
-  enum class Kind : std::uint8_t { After, Before, Replace };
+  enum class Kind : std::uint8_t { After, Before, Indent, Replace };
 
   std::string file;
   Span subject;
@@ -24,6 +24,9 @@ using Edits = std::vector<Edit>;
 /// Puts lines around a statement, with braces if they would otherwise leave an `if` or a loop.
 void surround(const Source& source, const Node& statement, Lines before, Lines after, Edits& edits,
               int layer = 0);
+
+/// Moves each line of the span to the right. `levels` holds a tab for each.
+void indent(const Source& source, Span span, const std::string& levels, Edits& edits);
 
 /// Equal edits count once. All must be for this text, and no two replacements may overlap.
 std::string applyEdits(std::string_view text, Edits edits);

@@ -1,5 +1,9 @@
 #include "patch/extents.h"
 
+#include "reports/source_lines.h"
+
+#include <boost/algorithm/string/split.hpp>
+
 #include <algorithm>
 
 namespace dp::patch {
@@ -85,6 +89,14 @@ std::optional<Extent> extentOfParameter(const Source& source, const Node& parame
 
 } // namespace
 
+bool Extent::holdsIn(const Node& function) const {
+  std::vector<std::string> words;
+  boost::split(words, count, [](char byte) { return !isNameByte(byte); });
+  return std::ranges::none_of(findAll(function, Syntax::Variable), [&](const Node* declared) {
+    return !declared->name.empty() && std::ranges::count(words, declared->name) > 0;
+  });
+}
+
 std::optional<Extent> extentOf(const Source& source, std::int32_t pointer) {
   const Variable& variable = source.variable(pointer);
   const Node* declaration = source.declarationOf(pointer);
@@ -94,8 +106,7 @@ std::optional<Extent> extentOf(const Source& source, std::int32_t pointer) {
   if (variable.initialised) values.push_back(&declaration->children.back());
   for (const Node* mention : mentionsOf(pointer, source.root())) {
     const Node* write = writeTo(*mention);
-    if ((write != nullptr && write->name != "=") || mention->parent->name == "&")
-      return std::nullopt;
+    if (write != nullptr ? write->name != "=" : !mention->has(kRead)) return std::nullopt;
     if (write != nullptr) values.push_back(&write->children.back());
   }
   if (declaration->parent->kind == Syntax::Function)

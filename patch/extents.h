@@ -8,6 +8,9 @@ namespace dp::patch {
 struct Extent {
   std::string count; ///< As an expression, which stays right when the program's sizes change.
   std::uint64_t bytes = 0;
+
+  /// Not if a variable of the function hides a name in the count.
+  [[nodiscard]] bool holdsIn(const Node& function) const;
 };
 
 /// Known for a pointer that only ever holds one `malloc` or `calloc` of a constant size, and for a

@@ -44,6 +44,10 @@ LoopSite::LoopSite(const LoopFinding& loopFinding, const Source& file)
   if (throwsOut(loop))
     throw Refusal("no exception may leave a parallel loop. Catch it in the body, and throw it "
                   "again after the loop");
+  if (std::ranges::any_of(findAll(loop, Syntax::Call), [](const Node* call) {
+        return call->name == "alloca" || call->name == "__builtin_alloca";
+      }))
+    throw Refusal("what `alloca` gives would not outlive the threads. Use `malloc`");
   if (loop.kind == Syntax::RangeFor) return;
 
   const Node& first = loop.children[0];

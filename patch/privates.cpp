@@ -19,6 +19,24 @@ bool mayBeWritten(const Node* mention) {
          user->kind == Syntax::Call || user->kind == Syntax::Variable;
 }
 
+/// Whether the loop may meet a value in the variable, and have no iteration to replace it.
+bool mayKeepOldValue(const LoopSite& site, std::int32_t index) {
+  const auto varies = [](const Node* part) {
+    return part == nullptr || !findAll(*part, [](const Node& node) {
+                                 return node.kind == Syntax::Name || node.kind == Syntax::Member ||
+                                        node.kind == Syntax::Call;
+                               }).empty();
+  };
+  const Variable& variable = site.source.variable(index);
+  const Node* declaration = site.source.declarationOf(index);
+  const bool hasNoValueYet =
+      variable.automatic && !variable.initialised && declaration != nullptr &&
+      declaration->parent->parent == site.loop.parent &&
+      declaration->parent->kind == Syntax::Declarations &&
+      site.loop.span.holds(mentionsOf(index, *site.loop.parent).front()->span);
+  return (varies(site.start) || varies(site.bound)) && !hasNoValueYet;
+}
+
 Refusal conditionallyAssigned(std::string_view name) {
   return Refusal(
       "only some iterations assign `{}`, so no clause keeps its last value. Reduce the "
@@ -93,6 +111,9 @@ void addPrivates(const LoopSite& site, LoopDraft& draft) {
     if (clause == Clause::FirstPrivate && mention->type.isScalar())
       throw conditionallyAssigned(name);
     draft.list(fmt::format("{}(", nameOf(clause)), site, *mention);
+    // Without an iteration, GCC copies out a copy that nothing has assigned.
+    if (clause == Clause::LastPrivate && mayKeepOldValue(site, mention->variable))
+      draft.list("firstprivate(", site, *mention);
   }
 }
 

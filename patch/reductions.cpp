@@ -178,9 +178,10 @@ private:
         }))
       return std::nullopt;
     const std::optional<Extent> extent = extentOf(source_, base.variable);
-    return extent && copyPays(extent->bytes * sections, executionsOf(updates.front()))
-               ? extent
-               : std::nullopt;
+    const Node* function = enclosing(site_.loop, Syntax::Function);
+    if (!extent || function == nullptr || !extent->holdsIn(*function)) return std::nullopt;
+    return copyPays(extent->bytes * sections, executionsOf(updates.front())) ? extent
+                                                                             : std::nullopt;
   }
 
   void addSection(const Reduction& reduction, const Updates& updates) {

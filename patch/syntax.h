@@ -68,7 +68,8 @@ enum Trait : std::uint8_t {
   kSystem = 1U << 1U,    ///< A call of what a system header declares.
   kUnaligned = 1U << 2U, ///< A bit-field, or less aligned than its size.
   kDynamic = 1U << 3U,   ///< A function that is virtual or variadic, or a special member.
-  kExternal = 1U << 4U,  ///< A function that other files can call.
+  kRead = 1U << 4U,      ///< A name whose value is taken, and not its place.
+  kExternal = 1U << 5U,  ///< A function that other files can call.
 };
 
 inline constexpr std::int32_t kNoVariable = -1;

@@ -179,6 +179,20 @@ private:
     change_.stretches.push_back({source_.name(), body});
   }
 
+  void checkRepeatable(const Fork& fork) const {
+    for (const Node& statement : fork.statements()) {
+      const std::string_view text = source_.text(statement.span);
+      bool fits = true;
+      for (const std::string_view mark : {"R\"", "\\\n", "\\\r"})
+        fits &= text.find(mark) == std::string_view::npos;
+      for (const Node* declared : findAll(statement, Syntax::Variable))
+        fits &= source_.variable(declared->variable).automatic;
+      if (!fits)
+        throw Refusal("a task holds a static variable or a string of several lines, and cannot be "
+                      "repeated for the cut-off. Move that out");
+    }
+  }
+
   /// The fork's statements once more, for below the cut-off.
   [[nodiscard]] Lines plainCopy(const Fork& fork, Edits replacements) const {
     const Span span = spanOf(fork.statements());
@@ -204,27 +218,20 @@ private:
     addPrologue(*function, depth);
     for (const Fork& fork : forks_) {
       const Span span = spanOf(fork.statements());
-      if (source_.text(span).find("R\"") != std::string_view::npos ||
-          std::ranges::any_of(fork.statements(), [&](const Node& statement) {
-            return std::ranges::any_of(findAll(statement, Syntax::Variable),
-                                       [&](const Node* declared) {
-                                         return !source_.variable(declared->variable).automatic;
-                                       });
-          }))
-        throw Refusal("a task holds a static variable or a raw string, and cannot be repeated for "
-                      "the cut-off. Move it out");
+      checkRepeatable(fork);
       Edits replacements;
       Lines before = hoistDeclarations(fork, replacements);
       before.push_back(fmt::format("if ({} > {}) {{", depth, cutOff));
       std::ranges::move(plainCopy(fork, replacements), std::back_inserter(before));
-      before.insert(before.end(), {"} else {", fmt::format("const int {} = {};", level, depth)});
-      wrap(span, before, {"#pragma omp taskwait", fmt::format("{} = {};", depth, level), "}"},
+      before.insert(before.end(), {"} else {", fmt::format("\tconst int {} = {};", level, depth)});
+      wrap(span, before, {"\t#pragma omp taskwait", fmt::format("\t{} = {};", depth, level), "}"},
            kAroundFork);
       for (const Branch& branch : fork.branches)
         wrap(spanOf(branch.statements),
-             {"#pragma omp task default(shared)" + privateClause(fork), "{",
-              fmt::format("{} = {} + 1;", depth, level)},
-             {"}"}, kAroundBranch);
+             {"\t#pragma omp task default(shared)" + privateClause(fork), "\t{",
+              fmt::format("\t\t{} = {} + 1;", depth, level)},
+             {"\t}"}, kAroundBranch);
+      indent(source_, span, "\t\t", change_.edits);
       std::ranges::move(replacements, std::back_inserter(change_.edits));
     }
     change_.directive = fmt::format("task, down to depth {}", cutOff);

@@ -29,6 +29,11 @@ public:
     addInductions();
     for (const PrivateVariable& entry : loop_.privates)
       if (!named_.contains(entry.variable)) privates_[entry.clause].insert(entry.variable);
+    // After an invocation without an iteration, GCC copies out what nothing has assigned.
+    if (loop_.iterations < loop_.longestInvocation * loop_.invocations)
+      for (const PrivateVariable& entry : loop_.privates)
+        if (entry.clause == Clause::LastPrivate && !named_.contains(entry.variable))
+          privates_[Clause::FirstPrivate].insert(entry.variable);
     for (const Reduction& reduction : loop_.reductions) addReduction(reduction);
     return {pragma(), std::move(rewrites_)};
   }

@@ -124,6 +124,7 @@ int verifyPatch(VerifyOptions options) {
   printLeftAlone(plan);
   const fs::path diffFile = resultsFolder() / "verified.patch";
   if (plan.changes.empty()) {
+    fs::remove(diffFile);
     if (options.places.empty()) printNothingToDo();
     return statusOf(plan, options.places);
   }

@@ -93,7 +93,7 @@ pid_t start(const Child& child, int in, int out, int err) {
   const pid_t process = fork();
   if (process < 0) throw Error("cannot start {}: {}", child.command.front(), std::strerror(errno));
   if (process > 0) return process;
-  const bool ready = setsid() >= 0 && dup2(in, STDIN_FILENO) >= 0 &&
+  const bool ready = setpgid(0, 0) == 0 && dup2(in, STDIN_FILENO) >= 0 &&
                      dup2(out, STDOUT_FILENO) >= 0 && dup2(err, STDERR_FILENO) >= 0 &&
                      prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
                      (!rules || (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
@@ -107,6 +107,7 @@ pid_t start(const Child& child, int in, int out, int err) {
 bool canConfine() { return landlockVersion() > 0; }
 
 void catchInterrupts() {
+  std::signal(SIGPIPE, SIG_IGN);
   for (const int number : {SIGINT, SIGTERM, SIGHUP})
     if (std::signal(number, [](int) { gInterrupted = 1; }) == SIG_IGN) std::signal(number, SIG_IGN);
 }

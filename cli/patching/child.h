@@ -31,7 +31,8 @@ struct Ending {
 /// Whether this kernel can keep a child from writing elsewhere.
 bool canConfine();
 
-/// From now on Ctrl-C and its like end the running child, and make runChild throw.
+/// From now on Ctrl-C and its like end the running child, and make runChild throw. A closed
+/// stdout gives an error too, so that temporary files are always removed.
 void catchInterrupts();
 
 Ending runChild(const Child& child);

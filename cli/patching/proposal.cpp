@@ -113,6 +113,8 @@ patch::Plan proposeChanges(const Findings& findings, const std::vector<Binary>& 
   SourceReader reader(findings, binaries, scratch);
   Machine machine = loadMachine("multicore");
   machine.cores = cores;
+  // Measured on short loops, whose data must also move between the caches.
+  machine.forkJoin *= 2;
   patch::Planner planner({findings, machine, [&](const std::string& name) -> const patch::Source& {
                             return reader.read(name);
                           }});

@@ -35,6 +35,12 @@ std::vector<fs::directory_entry> entriesBelow(const fs::path& root, const fs::pa
   return entries;
 }
 
+/// It changes with a file's contents, and with the kind of an entry.
+fs::file_time_type stampOf(const fs::directory_entry& entry) {
+  if (entry.is_symlink()) return fs::file_time_type::min();
+  return entry.is_regular_file() ? entry.last_write_time() : fs::file_time_type::max();
+}
+
 bool continuesPath(char byte) { return isNameByte(byte) || byte == '.' || byte == '-'; }
 
 } // namespace
@@ -196,8 +202,7 @@ Scratch::Stamps Scratch::stamps() const {
   Stamps all;
   for (const fs::path& top : {tree_, outside_})
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(top))
-      all[entry.path()] = fs::is_regular_file(entry.symlink_status()) ? entry.last_write_time()
-                                                                      : fs::file_time_type();
+      all[entry.path()] = stampOf(entry);
   return all;
 }
 
@@ -212,12 +217,11 @@ patch::Outputs Scratch::filesWrittenBy(const std::function<void()>& work) const 
     written["the file " + shown(path)] = fs::is_regular_file(path) ? readFile(path).value_or("")
                                          : after.contains(path)    ? "(made)"
                                                                    : "(removed)";
-  for (const auto& [path, time] : changed) {
-    if (before.contains(path))
-      restore(path);
-    else
-      fs::remove_all(path);
-  }
+  // What is new goes first: once a link is back, a path through it would lead to the user's files.
+  for (const auto& [path, time] : changed)
+    if (!before.contains(path)) fs::remove_all(path);
+  for (const auto& [path, time] : changed)
+    if (before.contains(path)) restore(path);
   return written;
 }
 

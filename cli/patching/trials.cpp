@@ -65,10 +65,10 @@ public:
     };
     progress(fmt::format("checking the results of {}", counted(changes.size(), "change")));
     Changes kept = sift(changes, [&](const Changes& some) { return wrongResult(some); }, reject);
-    if (!kept.empty()) progress("timing each change");
-    if (!kept.empty()) keepFaster(kept);
     if (!kept.empty()) progress("checking for races");
     kept = sift(kept, [&](const Changes& some) { return race(some); }, reject);
+    if (!kept.empty()) progress("timing each change");
+    if (!kept.empty()) keepFaster(kept);
     if (!kept.empty()) progress("timing the whole program");
     if (!kept.empty()) measureWhole(kept);
     addNotes(kept);

@@ -258,8 +258,11 @@ private:
     const bool isTable = cursor.kind == CXCursor_InitListExpr && parent.kind == Syntax::Variable &&
                          !parsed_.variables[parent.variable].automatic;
     const std::vector<CXCursor> children = isTable ? std::vector<CXCursor>() : childrenOf(cursor);
-    if (cursor.kind == CXCursor_UnexposedExpr && children.size() == 1)
-      return add(children.front(), parent);
+    if (cursor.kind == CXCursor_UnexposedExpr && children.size() == 1) {
+      add(children.front(), parent);
+      if (children.front().kind == CXCursor_DeclRefExpr) parent.children.back().traits |= kRead;
+      return;
+    }
     place(cursor, parent, node);
     describe(cursor, node);
     const bool allocates = node.kind == Syntax::Call && node.name.ends_with("alloc");

@@ -22,7 +22,7 @@ class Examples(PatchTest):
 
     def test_histogram(self) -> None:
         self.assertEqual(
-            self.pragmas("histogram.c", "300"),
+            self.pragmas("histogram.c", "2"),
             ["parallel for", "parallel for reduction(+:counts[:LEVELS])"],
         )
 

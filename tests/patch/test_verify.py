@@ -1,7 +1,7 @@
 """What `verify` compares, what it drops, and that it leaves the user's files alone.
 
-The profile believes that `work` has no effects, so a test can have it do harm. It sleeps, so
-running it in parallel gains however busy the machine is.
+The profile believes that `work` has no effects, so a test can have it do harm. Where a change
+must be kept, the loop sleeps, so that it gains however busy the machine is.
 """
 
 import subprocess
@@ -17,8 +17,8 @@ PROGRAM = """\
 #include <time.h>
 #include <unistd.h>
 long cells[4], shared;
-__attribute__((noinline)) long work(int i) { usleep(15000 - 4000 * i); WORK; return i; }
-__attribute__((noinline)) long rest(int i) { usleep(8000); return i; }
+__attribute__((noinline)) long work(int i) { usleep(DELAY); WORK; return i; }
+__attribute__((noinline)) long rest(int i) { usleep(NAP); return i; }
 int main(int argc, char **argv) {
   time_t began = time(NULL);
   for (int i = 0; i < 4; i++) cells[i] = work(i);
@@ -28,35 +28,41 @@ int main(int argc, char **argv) {
 }
 """
 FIRST, SECOND = "a.c:10", "a.c:11"
-NUMBER_IN_TURN = "i = __atomic_fetch_add(&shared, 1, __ATOMIC_SEQ_CST) << i"
+NUMBER_IN_TURN = "usleep(i ? 0 : 100000); i = __atomic_fetch_add(&shared, 1, __ATOMIC_SEQ_CST) << i"
 
 
 class VerifyTest(PatchTest):
-    def build(self, work: str = "", end: str = "") -> None:
-        text = PROGRAM.replace("WORK", work).replace("END", end)
+    def build(self, work: str = "", end: str = "", nap: int = 0) -> None:
+        text = PROGRAM.replace("usleep(DELAY); WORK", work).replace("END", end)
         self.write({"a.c": text, "dp-hybrid.effects": "work rest: pure\n"})
-        self.compile("a.c")
+        self.compile("a.c", f"-DNAP={nap}")
 
     def run_once(self, *arguments: str | Path, stdin: str = "") -> None:
         self.tool("run", "--no-report", "--", "./prog", *arguments, stdin=stdin)
 
     def verify(self, *arguments: str | Path, status: int = 0) -> Result:
+        self.env["OMP_WAIT_POLICY"] = "passive"
         return self.tool("verify", "--threads", "2", "--repeats", "2", *arguments, status=status)
 
     def outcomes(self) -> list[str | None]:
         return [change["dropped"] for change in self.report()["verification"]["changes"]]
 
+    def assert_right(self, *indexes: int) -> None:
+        """A change is timed only once it has passed every check."""
+        changes = self.report()["verification"]["changes"]
+        self.assertEqual([at for at, each in enumerate(changes) if each["measured"]], [*indexes])
+
 
 class Outcomes(VerifyTest):
     def test_a_right_change_is_kept_and_reported(self) -> None:
-        self.build()
+        self.build(nap=60000)
         self.run_once()
         result = self.verify(SECOND)
         self.assertIn("+  #pragma omp parallel for\n", result.stdout)
         self.assertEqual((self.folder / ".dp-hybrid/verified.patch").read_text(), result.stdout)
         self.assertRegex(result.stderr, r"Set aside.*line 1 of stdout")
         self.assertIn("found no race", result.stderr)
-        self.assertEqual(self.outcomes(), [None])
+        self.assert_right(0)
         self.assertIn("a.c:11:3: kept: measured", self.tool("report").stdout)
         self.apply(result.stdout.encode())
         self.assertIsNone(self.report()["verification"])
@@ -65,10 +71,9 @@ class Outcomes(VerifyTest):
         end = 'fprintf(fopen("out", "w"), "%ld", cells[3])'
         self.build(NUMBER_IN_TURN, end)
         self.run_once()
-        self.assertEqual(self.verify(FIRST, SECOND).stdout.count("#pragma"), 1)
-        dropped, kept = self.outcomes()
-        self.assertIn("the result changes: line 1 of the file out", dropped)
-        self.assertIsNone(kept)
+        self.verify(FIRST, SECOND)
+        self.assertIn("the result changes: line 1 of the file out", self.outcomes()[0])
+        self.assert_right(1)
 
     def test_a_race_that_leaves_no_trace_is_found(self) -> None:
         self.build("shared = i")
@@ -77,7 +82,7 @@ class Outcomes(VerifyTest):
         self.assertIn("data race a.c:6", self.outcomes()[0])
 
     def test_a_slower_change_is_dropped(self) -> None:
-        self.build(end="for (int k = 0; k < 3000; k++)\nfor (int i = 0; i < 2; i++) cells[i] += k")
+        self.build(end="for (int k = 0; k < 1000; k++)\nfor (int i = 0; i < 2; i++) cells[i] += k")
         self.run_once()
         self.assertEqual(self.verify("a.c:14").stdout, "")
         self.assertEqual(self.outcomes(), ["it is slower"])
@@ -97,7 +102,7 @@ class UsersFiles(VerifyTest):
         before = self.snapshot(top)
         self.verify(SECOND)
         self.assertEqual(self.snapshot(top), before)
-        self.assertEqual(self.outcomes(), [None])
+        self.assert_right(0)
 
     def test_nor_does_a_path_within_the_program(self) -> None:
         self.build(
@@ -118,7 +123,7 @@ class Inputs(VerifyTest):
         )
         self.write({"in.txt": "x"})
         self.verify(SECOND, "--input", "in.txt")
-        self.assertEqual(self.outcomes(), [None])
+        self.assert_right(0)
 
     def test_a_redirected_file_is_read_again(self) -> None:
         self.build(end="return getchar() != 'x'")
@@ -154,7 +159,7 @@ class Builds(VerifyTest):
                 "src/fill.c": '#include "twice.h"\nvoid fill(long *cells) { twice(cells); }\n',
                 "src/nap.c": """
                 #include <unistd.h>
-                long nap(int i) { return usleep(8000) + i; }
+                long nap(int i) { return usleep(100) + i; }
                 void naps(long *cells) {
                   for (int i = 0; i < 4; i++) cells[i] += nap(i);
                 }
@@ -170,9 +175,9 @@ class Builds(VerifyTest):
         )
         self.tool("build")
         self.tool("run", "--no-report", "--", "./go.sh")
-        diff = self.verify("twice.h:3", "nap.c:4").stdout
-        self.assertIn("+++ b/include/twice.h\n", diff)
-        self.assertEqual(self.outcomes(), [None, None])
+        self.assertIn(b"+++ b/include/twice.h\n", self.patch("twice.h:3")[0])
+        self.verify("twice.h:3", "nap.c:4")
+        self.assert_right(0, 1)
 
 
 if __name__ == "__main__":

@@ -40,6 +40,9 @@ static void privates(int none) {
   for (int end = N; end >= none; end -= N) {
     for (j = 5; j < end; j++) out[j]++; //> parallel for lastprivate(j)
     show(j);
+    for (int k = 5; k < end; k++) //> parallel for firstprivate(last) lastprivate(last)
+      last = in[k];
+    show(last);
   }
   for (i = 0; i < N / 2; i++) //> parallel for linear(step:2)
     out[step] += i, step += 2;

@@ -1,5 +1,6 @@
 // See loops.c for the notes.
 #include <cstdio>
+#include <cstdlib>
 #include <vector>
 
 namespace config {
@@ -28,6 +29,19 @@ private:
   std::vector<int> byDecade_ = std::vector<int>(10);
 };
 
+static void halve(int*& counts) {
+  std::free(counts);
+  counts = static_cast<int*>(std::calloc(4, sizeof(int)));
+}
+
+static int countAfterShrinking() {
+  int* counts = static_cast<int*>(std::calloc(8, sizeof(int)));
+  halve(counts);
+  for (int i = 0; i < 99; ++i) //> parallel for
+    ++counts[i % 4];
+  return counts[1];
+}
+
 int main() {
   std::vector<int> ages(300);
   const auto fill = [&](int factor) {
@@ -44,5 +58,6 @@ int main() {
   Census census;
   census.add(ages);
   census.print();
+  std::printf("%d\n", countAfterShrinking());
   std::printf("%d %g %g\n", sum(ages), sum(std::vector<double>(9, 0.5)), config::total);
 }
