@@ -120,6 +120,9 @@ std::vector<Binary> binariesBehind(const std::vector<Command>& commands,
                     path.string(), (unit.call.folder / unit.call.arguments.back()).string());
     binaries.push_back(std::move(binary));
   }
+  std::ranges::stable_partition(binaries, [](const Binary& binary) {
+    return parseCompilerCall(binary.link.arguments).product == Product::Library;
+  });
   return binaries;
 }
 

@@ -22,7 +22,8 @@ struct Binary {
 };
 
 /// The programs that the commands name. For a script, and for libraries, those in the project that
-/// hold code of the runs. Throws an Error if there are none.
+/// hold code of the runs. The libraries come first, as they must be linked. Throws an Error if
+/// there are none.
 std::vector<Binary> binariesBehind(const std::vector<Command>& commands,
                                    const std::vector<Run>& runs);
 

@@ -119,6 +119,21 @@ static void reductions(struct tally *tally, struct tally *absent) {
   free(heap);
 }
 
+struct point {
+  double x, y;
+};
+
+static struct point add(struct point a, struct point b) {
+  return (struct point){a.x + b.x, a.y + b.y};
+}
+
+static void whole_structs(void) {
+  struct point centre = {1, 2};
+  for (int i = 0; i < N; i++) //> parallel for reduction(centre_s*:centre)
+    centre = add(centre, (struct point){in[i], i});
+  show(centre.x * 3 + centre.y);
+}
+
 static void smooth(int count) {
   for (int i = 0; i < count; i++) //> parallel for if(count >= *)
     out[i] += churn(i, 30);
@@ -181,6 +196,7 @@ int main(int argc, char **argv) {
   privates(argc - 1);
   conditional(17);
   reductions(&tally, argc > 1 ? &tally : NULL);
+  whole_structs();
   schedules();
   in_order();
   forms(argv != NULL);
