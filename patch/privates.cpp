@@ -1,5 +1,6 @@
 // The profile says which variables need a clause. The text must agree, for the inputs to come.
 #include "patch/loop_draft.h"
+#include "reports/suggestion.h"
 
 #include <algorithm>
 
@@ -62,7 +63,7 @@ void addInduction(const LoopSite& site, const Induction& induction, LoopDraft& d
   if (mention == nullptr || induction.step.empty() || isInHeader(site, mention->variable))
     throw Refusal("`{}` moves along with the loop. Compute it in the body, from the counter",
                   induction.variable);
-  draft.clauses[fmt::format("linear({}:{}", mention->name, induction.step)];
+  draft.clauses[fmt::format("linear({}:{}", mention->name, linearStep(induction))];
   draft.covered.insert(mention->variable);
 }
 

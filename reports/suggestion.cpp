@@ -52,7 +52,7 @@ private:
       if (&induction == counter && nameable)
         privates_[Clause::LastPrivate].insert(induction.variable);
       else if (nameable && !induction.step.empty())
-        linears_.push_back(fmt::format("linear({}:{})", induction.variable, induction.step));
+        linears_.push_back(fmt::format("linear({}:{})", induction.variable, linearStep(induction)));
       else
         addClosedForm(induction);
     }
@@ -158,6 +158,11 @@ private:
 };
 
 } // namespace
+
+std::string linearStep(const Induction& induction) {
+  // Clang multiplies it by an unsigned counter in 32 bits, which would lose the sign.
+  return induction.step.starts_with('-') ? induction.step + "L" : induction.step;
+}
 
 std::string declarationOfSum(const Reduction& reduction, std::string_view name) {
   std::vector<std::string> sums;

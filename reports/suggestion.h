@@ -10,6 +10,9 @@ struct Suggestion {
   std::vector<std::string> rewrites; ///< The pragma is right only once all of these are made.
 };
 
+/// A constant step, as a `linear` clause must spell it.
+std::string linearStep(const Induction& induction);
+
 /// The pragma that declares a reduction of that form, under that name.
 std::string declarationOfSum(const Reduction& reduction, std::string_view name);
 

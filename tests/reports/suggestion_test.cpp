@@ -44,7 +44,7 @@ TEST_F(SuggestionTest, GroupsVariablesByClauseAndOperator) {
 
 TEST_F(SuggestionTest, CounterReadAfterwardsIsLastPrivateAndOthersAreLinear) {
   loop.inductions = {{"p", "-2", false, true}, {"i", "1", true, true}};
-  EXPECT_EQ(suggestion().pragma, "#pragma omp parallel for lastprivate(i) linear(p:-2)");
+  EXPECT_EQ(suggestion().pragma, "#pragma omp parallel for lastprivate(i) linear(p:-2L)");
 }
 
 TEST_F(SuggestionTest, VariableStepNeedsARewrite) {
@@ -57,7 +57,7 @@ TEST_F(SuggestionTest, VariableStepNeedsARewrite) {
 TEST_F(SuggestionTest, OnlyOneVariableOfTheConditionBecomesTheCounter) {
   loop.canonical = false;
   loop.inductions.push_back({"j", "-1", true, false});
-  EXPECT_EQ(suggestion().pragma, "#pragma omp parallel for linear(j:-1)");
+  EXPECT_EQ(suggestion().pragma, "#pragma omp parallel for linear(j:-1L)");
   EXPECT_THAT(suggestion().rewrites, ElementsAre(HasSubstr("counted `for` over `i`")));
 }
 

@@ -46,6 +46,9 @@ static void privates(int none) {
   }
   for (i = 0; i < N / 2; i++) //> parallel for linear(step:2)
     out[step] += i, step += 2;
+  int *back = out + N - 1;
+  for (unsigned k = 0; k < N / 2; k++) //> parallel for linear(back:-1L)
+    *back-- += k;
   show(step);
 }
 
