@@ -1,5 +1,6 @@
 // The analyser's stages, each by itself, on made-up loops. Items are the program's accesses.
 #include "parallel-analysis/decoder.h"
+#include "parallel-analysis/flow_finder.h"
 #include "parallel-analysis/register_file.h"
 #include "parallel-analysis/shard.h"
 
@@ -94,6 +95,7 @@ void timeStage(benchmark::State& state, Stage timed, std::vector<Word> (*makeEve
   Decoder decoder(program, table, seen, 1);
   RegisterFile registers(program);
   Shard shard(program, 0, 1);
+  FlowFinder flows(program, 0);
   Batch batch(1);
   const std::vector<Word> events = makeEvents();
 
@@ -111,7 +113,10 @@ void timeStage(benchmark::State& state, Stage timed, std::vector<Word> (*makeEve
         decoder.endBatch();
       });
       run(Stage::Registers, [&] { registers.consume(batch); });
-      run(Stage::Memory, [&] { shard.consume(batch); });
+      run(Stage::Memory, [&] {
+        shard.consume(batch);
+        flows.consume(batch);
+      });
     }
     state.SetIterationTime(spent.count());
   }

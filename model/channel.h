@@ -30,10 +30,11 @@ using Word = std::uint64_t;
 /// The analyser holds the channel open under this number and name. Programs find it among their
 /// ancestors in /proc, so that neither their environment nor their descriptors change.
 inline constexpr int kDescriptor = 201;
-inline constexpr const char* kName = DP_RUNTIME_SYMBOL("channel");
+inline constexpr const char* kName = DP_RUNTIME_SYMBOL("channel_2");
 
-inline constexpr std::size_t kChunkWords = 8192;
-inline constexpr std::size_t kChunks = 64;
+/// A larger ring would push the analyser's batches out of the cache.
+inline constexpr std::size_t kChunkWords = 4096;
+inline constexpr std::size_t kChunks = 32;
 inline constexpr std::size_t kMaxEventWords = 255;
 inline constexpr std::size_t kMaxStreams = 256;
 inline constexpr std::size_t kMaxModules = 65'536;

@@ -1,8 +1,9 @@
-// The stages form a pipeline: decode, the registers, each shard in turn, then the tally.
+// The stages form a pipeline: decode, the registers, each shard in turn, their flows, the tally.
 #include "parallel-analysis/analyser.h"
 
 #include "parallel-analysis/channel_reader.h"
 #include "parallel-analysis/decoder.h"
+#include "parallel-analysis/flow_finder.h"
 #include "parallel-analysis/passed_addresses.h"
 #include "parallel-analysis/profile_builder.h"
 #include "parallel-analysis/register_file.h"
@@ -26,6 +27,7 @@ struct StreamAnalysis {
   WindowCollector collector;
   WindowPlanner planner;
   std::deque<Shard> shards;
+  std::deque<FlowFinder> flows;
   Tally tally;
   SharedAccesses::Thread thread;
 };
@@ -39,16 +41,21 @@ struct Work {
   bool endsStream = false;
 };
 
+/// A shard and its flows keep two threads busy, and scattering to several has a cost of its own.
+unsigned shardsFor(unsigned jobs) {
+  return std::clamp(std::bit_floor(jobs / 2), 1U, Batch::kMaxShards);
+}
+
 } // namespace
 
 class Analyser::Pipeline {
 public:
   explicit Pipeline(const AnalysisOptions& options)
-      : jobs_(options.jobs), shards_(std::min(std::bit_floor(jobs_), Batch::kMaxShards)) {
+      : jobs_(options.jobs), shards_(shardsFor(jobs_)) {
     if (options.loopsOnly) events_.omitAllRegions();
     if (options.everyIteration) reader.askForEveryIteration();
     // No more threads than stages can be busy.
-    for (unsigned i = 0; i < std::min(jobs_, shards_ + 3) + 2; ++i) work_.emplace_back(shards_);
+    for (unsigned i = 0; i < std::min(jobs_, 2 * shards_ + 3) + 2; ++i) work_.emplace_back(shards_);
   }
 
   Run analyse() try {
@@ -91,6 +98,8 @@ private:
     add([](Work& work) { work.stream->registers.consume(work.batch); }, {});
     for (unsigned shard = 0; shard < shards_; ++shard)
       add([shard](Work& work) { work.stream->shards[shard].consume(work.batch); }, shard % jobs_);
+    for (unsigned shard = 0; shard < shards_; ++shard)
+      add([shard](Work& work) { work.stream->flows[shard].consume(work.batch); }, {});
     add([&](Work& work) { finish(work); }, {});
     stages.run();
   }
@@ -99,8 +108,10 @@ private:
     std::shared_ptr<StreamAnalysis> stream(
         new StreamAnalysis{Decoder(program_, events_, control_, work_.size()),
                            RegisterFile(program_), WindowCollector(program_)});
-    for (unsigned shard = 0; shard < shards_; ++shard)
+    for (unsigned shard = 0; shard < shards_; ++shard) {
       stream->shards.emplace_back(program_, shard, shards_);
+      stream->flows.emplace_back(program_, shard);
+    }
     return stream;
   }
 
@@ -145,6 +156,7 @@ private:
     stream->decoder.handOver(data_);
     stream->registers.handOver(data_);
     for (Shard& shard : stream->shards) shard.handOver(data_);
+    for (FlowFinder& flows : stream->flows) flows.handOver(data_);
   }
 
   unsigned jobs_;

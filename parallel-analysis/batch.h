@@ -14,41 +14,42 @@ namespace dp {
 enum class RecordKind : std::uint8_t {
   Read,
   Write,
-  Modify, ///< A read and then a write, by one site.
-  LoopEnd,
-  Range, ///< An access to many bytes, or to a strided row of elements.
+  Modify,      ///< A read and then a write, by one site.
+  LoopEnd = 4, ///< This and the following share a bit.
+  Range,       ///< An access to many bytes, or to a strided row of elements.
   Clear,
   Free,
 };
 
-/// What is known of an access when compiling: its kind, whether it reads its loop's bound, and the
-/// object that it names. For a range, the index of its Range takes the object's place.
+/// What is known of an access when compiling: its kind, whether it reads its loop's bound or is
+/// part of an update, and the object that it names. For a range, the index of its Range takes the
+/// object's place.
 class AccessCode {
 public:
-  AccessCode() = default;
-  AccessCode(RecordKind kind, std::uint32_t subject, bool bound = false)
-      : bits_(static_cast<std::uint32_t>(kind) | (bound ? kBoundBit : 0) | subject << kShift) {}
+  static constexpr std::uint32_t kBound = 64;
+  static constexpr std::uint32_t kUpdate = 128;
 
-  [[nodiscard]] RecordKind kind() const { return static_cast<RecordKind>(bits_ & (kBoundBit - 1)); }
-  [[nodiscard]] bool readsBound() const { return (bits_ & kBoundBit) != 0; }
-  [[nodiscard]] std::uint32_t subject() const { return bits_ >> kShift; }
-  /// Whether it is of this kind, names no object and reads no bound.
-  [[nodiscard]] bool isAnonymous(RecordKind kind) const {
-    return bits_ == static_cast<std::uint32_t>(kind);
+  AccessCode() = default;
+  constexpr AccessCode(RecordKind kind, std::uint32_t subject, std::uint32_t traits = 0)
+      : bits_(static_cast<std::uint32_t>(kind) << kKindShift | traits | subject << kSubjectShift) {}
+
+  /// They are 0 for a plain read that names nothing. The lowest are free for a page's flags.
+  [[nodiscard]] constexpr std::uint32_t bits() const { return bits_; }
+  [[nodiscard]] RecordKind kind() const {
+    return static_cast<RecordKind>(bits_ % kBound >> kKindShift);
   }
-  [[nodiscard]] bool isSimpleRead() const { return bits_ == 0; }
-  [[nodiscard]] AccessCode as(RecordKind kind) const { return {kind, subject(), readsBound()}; }
-  /// The same read, as part of an update.
-  [[nodiscard]] AccessCode inUpdate() const {
-    AccessCode code = *this;
-    code.bits_ |= kUpdateReadBit;
-    return code;
+  [[nodiscard]] bool isOfOneCell() const { return (bits_ & 4U << kKindShift) == 0; }
+  [[nodiscard]] bool readsBound() const { return (bits_ & kBound) != 0; }
+  [[nodiscard]] std::uint32_t subject() const { return bits_ >> kSubjectShift; }
+  [[nodiscard]] AccessCode as(RecordKind kind) const {
+    return {kind, subject(), bits_ & (kBound | kUpdate)};
   }
+  /// It must have had none.
+  void setSubject(std::uint32_t subject) { bits_ |= subject << kSubjectShift; }
 
 private:
-  static constexpr std::uint32_t kBoundBit = 8;
-  static constexpr std::uint32_t kUpdateReadBit = 16;
-  static constexpr unsigned kShift = 5;
+  static constexpr unsigned kKindShift = 3;
+  static constexpr unsigned kSubjectShift = 8;
 
   std::uint32_t bits_ = 0;
 };
@@ -69,26 +70,7 @@ struct Range {
   bool quiet = false;       ///< It only leaves its stamp, as a proof has found its dependences.
 };
 
-/// A use or an assignment of a register. Times count from the start of the event.
-struct RegisterOp {
-  enum class Kind : std::uint8_t {
-    Read,
-    Reread, ///< A read that need not be kept, as another access of the event will be.
-    Write,
-    Modify,
-  };
-
-  Stamp delta; ///< Its time and its site.
-  /// A write stands for all that the event does to the register from then on, and leaves these.
-  Stamp lastWrite = 0;
-  Stamp readAfter = 0;  ///< 0 for none.
-  std::uint32_t number; ///< Within the frame.
-  ObjectId object;
-  Kind kind;
-  bool last = false;
-  /// Counts down while a clause may yet make the register right, and is 0 once none can.
-  mutable std::uint8_t watch = 1;
-};
+struct RegisterOp;
 
 /// Registers need no addresses, so one record stands for all that an event does with them in one
 /// iteration.
@@ -118,15 +100,18 @@ struct Batch {
   static constexpr unsigned kMaxShards = 64;
   /// What one more event may add, and what a shard may look ahead.
   static constexpr std::size_t kSlack = 2048;
+  static constexpr std::size_t kRoom = kSteps + kSlack;
 
   explicit Batch(unsigned shards)
-      : ends(shards),
-        memory_((shards + 1) * (kSteps + kSlack) * sizeof(Record), shards <= 4 ? 0 : SIZE_MAX) {
-    static_assert(sizeof(RegisterRun) == sizeof(Record));
-    auto* buffer = static_cast<Record*>(memory_.data());
-    for (unsigned shard = 0; shard < shards; ++shard, buffer += kSteps + kSlack)
-      records.push_back(buffer);
-    registerRuns = reinterpret_cast<RegisterRun*>(buffer);
+      : ends(shards), waits(shards),
+        memory_((shards * (sizeof(Record) + sizeof(Stamp)) + sizeof(RegisterRun)) * kRoom,
+                shards <= 4 ? 0 : SIZE_MAX) {
+    registerRuns = static_cast<RegisterRun*>(memory_.data());
+    void* next = registerRuns + kRoom;
+    for (unsigned shard = 0; shard < shards; ++shard) {
+      next = records.emplace_back(static_cast<Record*>(next)) + kRoom;
+      next = lastWrites.emplace_back(static_cast<Stamp*>(next)) + kRoom;
+    }
   }
 
   [[nodiscard]] static const Iteration& iterationAt(const Iteration* first, std::uint32_t bytes) {
@@ -135,6 +120,10 @@ struct Batch {
 
   std::vector<Record*> records; ///< For each shard, in time order.
   std::vector<Record*> ends;
+  /// For each record, the write that it met in its cell; kForever if the shard has dealt with that.
+  std::vector<Stamp*> lastWrites;
+  /// What each shard's FlowFinder learnt of statements when the batch was last used.
+  std::vector<std::vector<StatementLink>> waits;
   std::vector<Range> ranges;
   RegisterRun* registerRuns = nullptr;
   RegisterRun* registerRunsEnd = nullptr;
@@ -145,7 +134,6 @@ struct Batch {
   /// Those that were running when the batch began come first, each at its depth.
   std::vector<Invocation> invocations;
   std::vector<Iteration> iterations;
-  std::vector<StatementRun> statements;        ///< Reserved, so that they never move.
   std::vector<std::uint32_t> iterationsOfLoop; ///< By Invocation::tally.
   /// The iterations that stand for others just like them, and for how many others.
   std::vector<std::pair<const Iteration*, std::uint64_t>> standIns;

@@ -12,7 +12,7 @@ void ClauseEvidence::beginBatch(const Batch& batch) {
 }
 
 void ClauseEvidence::mark(ObjectId object, const Invocation& invocation, Evidence evidence) {
-  if (invocation.isStatement()) return;
+  if (invocation.isStatement() || !marked_.add(pairOf(invocation.loop, object), evidence)) return;
   const CandidateId candidate = program_.loops[invocation.loop].candidateFor(object);
   if (candidate != kNone) program_.addEvidence(candidate, evidence);
 }

@@ -22,14 +22,15 @@ public:
   [[gnu::always_inline]] void noteRead(ObjectId object, Stamp write, const Iteration& current) {
     ObjectState& state = objects_[object];
     if (write < state.lastLoopEnd && (write < state.knownFrom || write >= state.knownUntil))
+        [[unlikely]]
       noteReadAfterLoops(state, write);
     if (write < current.loopStart &&
-        (current.loopStart > state.inputThrough || write < state.inputFloor))
+        (current.loopStart > state.inputThrough || write < state.inputFloor)) [[unlikely]]
       noteInput(object, write, *current.invocation);
   }
 
   [[gnu::always_inline]] void notePointerAccess(ObjectId object, const Iteration& current) {
-    if (current.loopStart > objects_[object].pointerThrough)
+    if (current.loopStart > objects_[object].pointerThrough) [[unlikely]]
       markPointerAccess(object, *current.invocation);
   }
 
@@ -70,6 +71,7 @@ private:
   Program& program_;
   std::uint32_t moduleCount_ = 0;
   std::vector<ObjectState> objects_;
+  RecentKeys marked_;
 };
 
 } // namespace dp

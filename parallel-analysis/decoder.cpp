@@ -21,8 +21,7 @@ const AccessCode kAnyWrite(RecordKind::Write, 0);
 
 Decoder::Decoder(Program& program, EventTable& events, ControlObservations& seen,
                  std::size_t batchesInFlight)
-    : program_(program), events_(events), seen_(seen), regions_(program, seen, batchesInFlight),
-      serial_(++seen.streams) {}
+    : program_(program), events_(events), seen_(seen), regions_(program, seen, batchesInFlight) {}
 
 void Decoder::beginBatch(Batch& batch) {
   batch_ = &batch;
@@ -57,58 +56,54 @@ void Decoder::endStream() {
   regions_.cutShort(now_);
 }
 
-[[gnu::always_inline]] inline bool Decoder::repeats(MemoryOp& op, std::uint64_t address,
-                                                    Stamp stamp) {
-  constexpr int kMaxCredit = 4096;
-  // Reading again what the running loop has not written tells nothing new.
-  const Stamp loopStart = regions_.loopStart();
-  if (address == op.lastAddress && writes_.unchangedSince(address, loopStart) &&
-      op.lastRecorded >= loopStart && op.lastStream == serial_ &&
-      ((op.lastRecorded ^ stamp) & kSiteMask) == 0) {
-    op.credit = std::min(op.credit + 2, kMaxCredit);
+/// Reading again what the running loop has not written tells nothing new.
+[[gnu::always_inline]] inline bool Decoder::repeats(MemoryOp& op, std::uint64_t address) {
+  const std::uint64_t context = regions_.context();
+  if (address == op.lastAddress && context == op.lastContext &&
+      writes_.unchangedSince(address, regions_.loopStart())) {
+    op.credit += 2;
     return true;
   }
   op.lastAddress = address;
-  op.lastRecorded = stamp;
-  op.lastStream = serial_;
-  if (--op.credit == 0) op.suspectBits = op.strayBits();
+  op.lastContext = context;
+  if (--op.credit == 0) op.suspectBits = op.strayBits;
   return false;
 }
 
-/// Returns true if the access needs no record of its own.
-[[gnu::always_inline]] inline bool Decoder::settleSuspect(MemoryOp& op, std::uint64_t address,
-                                                          Stamp start) {
-  const Stamp stamp = start + op.delta;
-  if ((address & op.strayBits()) == 0) return repeats(op, address, stamp);
-  addRange(RecordKind::Range, stamp, {address, spanOf(op.delta), op.code});
-  return true;
-}
-
-[[gnu::always_inline]] inline void Decoder::addRegisters(const Segment& segment, Stamp now) {
+[[gnu::always_inline]] inline void Decoder::addRegisters(const Segment& segment, Stamp now,
+                                                         RegisterRun*& next) {
   if (segment.firstRegisterOp == nullptr) return;
-  RegisterRun* const run = nextRegisterRun_++;
-  claimAhead(run);
-  *run = {segment.firstRegisterOp, now, regions_.iteration(), regions_.firstRegister()};
+  claimAhead(next);
+  *next++ = {segment.firstRegisterOp, now, static_cast<std::uint32_t>(regions_.iteration()),
+             regions_.firstRegister()};
 }
 
+template <bool Scatters>
 [[gnu::always_inline]] inline void Decoder::addAccesses(Segment& segment, const Word* words,
-                                                        Stamp now) {
+                                                        Stamp now, Cursors& next) {
   using Pair = std::uint64_t __attribute__((vector_size(16)));
   static_assert(std::endian::native == std::endian::little);
-  addRegisters(segment, now);
+  addRegisters(segment, now, next.registerRun);
   MemoryOp* op = segment.accesses.data();
   const MemoryOp* const end = op + segment.accesses.size();
   if (op == end) return;
 
+  const Pair context{now + regions_.borrowedSite(), regions_.iteration()};
   const Stamp start = now + segment.op.delta;
   for (const auto& [slot, offset] : segment.writes) writes_.note(words[slot] + offset, start);
-  const Pair context{now + stampOfSite(regions_.borrowedSite()), regions_.iteration()};
   const std::uint64_t shardMask = shardMask_;
   do {
     const std::uint64_t address = words[op->slot] + op->offset;
-    if ((address & op->suspectBits) != 0 && settleSuspect(*op, address, context[0])) [[unlikely]]
-      continue;
-    Record* const record = ends_[(address >> kPageBits) & shardMask]++;
+    if ((address & op->suspectBits) != 0) [[unlikely]] {
+      if ((address & op->strayBits) != 0) [[unlikely]] {
+        putBack<Scatters>(next);
+        addRange(RecordKind::Range, context[0] + op->delta, {address, spanOf(op->delta), op->code});
+        next = cursors();
+        continue;
+      }
+      if (repeats(*op, address)) continue;
+    }
+    Record* const record = Scatters ? ends_[(address >> kPageBits) & shardMask]++ : next.record++;
     claimAhead(record);
     record->address = address;
     Pair rest;
@@ -119,56 +114,74 @@ void Decoder::endStream() {
 }
 
 void Decoder::replay(Segment& segment, const Word* words, Stamp now) {
-  addAccesses(segment, words, now);
+  Cursors next = cursors();
+  addAccesses<true>(segment, words, now, next);
+  putBack<true>(next);
 }
 
-void Decoder::replayRegisters(const Segment& segment, Stamp now) { addRegisters(segment, now); }
+void Decoder::replayRegisters(const Segment& segment, Stamp now) {
+  addRegisters(segment, now, nextRegisterRun_);
+}
 
-std::size_t Decoder::decode(std::span<const Word> words) {
+template <bool Scatters> std::size_t Decoder::decodeAs(std::span<const Word> words) {
   const Word* next = words.data();
   const Word* const end = next + words.size();
   Stamp now = now_;
-  std::size_t steps = steps_;
-  std::uint64_t accesses = 0;
-  while (next < end && steps < Batch::kSteps) {
+  Cursors out = cursors();
+  // One addition counts the accesses and the steps, as a batch has few of either.
+  std::uint64_t counts = steps_;
+  while (next < end && lowOf(counts) < Batch::kSteps) {
     fetchAhead(next);
     Segment* segment = events_.find(*next);
     if (segment == nullptr) [[unlikely]] {
       next = end + 1;
       break;
     }
-    if (pendingCall_ != nullptr) settleCall(*segment);
     if (segment->op.kind == StepKind::Nest) [[unlikely]] {
       now_ = now;
-      steps_ = steps;
+      steps_ = lowOf(counts);
+      putBack<Scatters>(out);
       if (nests_.replay(segment->op, next)) next += segment->words;
+      out = cursors();
       now = now_;
-      steps = steps_;
+      counts = pairOf(highOf(counts), steps_);
       continue;
     }
     for (;; ++segment) {
-      if (segment->op.kind == StepKind::Iterate)
-        regions_.iterate(segment->op.subject, now + segment->op.delta);
-      else if (segment->op.kind != StepKind::Read)
-        execute(segment->op, next, now + segment->op.delta);
-      addAccesses(*segment, next, now);
-      if (segment->words != 0) break;
+      const Op& op = segment->op;
+      if (op.kind == StepKind::Iterate) {
+        regions_.iterate(op.subject, now + op.delta);
+      } else if (op.kind != StepKind::Read) [[unlikely]] {
+        putBack<Scatters>(out);
+        execute(op, next, now + op.delta);
+        if (pendingCall_ != nullptr && next + segment->words < end)
+          settleCall(next[segment->words]);
+        out = cursors();
+      }
+      addAccesses<Scatters>(*segment, next, now, out);
+      if (segment->words != 0) [[likely]]
+        break;
     }
-    steps += segment->steps;
-    accesses += segment->accessCount;
+    counts += pairOf(segment->accessCount, segment->steps);
     now += segment->duration;
     next += segment->words;
   }
+  putBack<Scatters>(out);
   now_ = now;
-  steps_ = steps;
-  seen_.accesses.all += accesses;
+  steps_ = lowOf(counts);
+  seen_.accesses.all += highOf(counts);
   sawGarbage_ |= next > end;
   return std::min(next, end) - words.data();
 }
 
+std::size_t Decoder::decode(std::span<const Word> words) {
+  if (pendingCall_ != nullptr && !words.empty()) settleCall(words.front());
+  return shardMask_ == 0 ? decodeAs<false>(words) : decodeAs<true>(words);
+}
+
 void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   using enum StepKind;
-  const Stamp stamp = now + stampOfSite(regions_.borrowedSite());
+  const Stamp stamp = now + regions_.borrowedSite();
   const Word word = words[op.slot];
   switch (op.kind) {
   case ReadRange:
@@ -189,8 +202,7 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   case Leave:
     while (regions_.isDeeperThan(op.subject)) endLoop(now, false);
     return;
-  case Enter:
-    return regions_.enter(op.subject, *program_.functions[op.subject].facts, word, callSite_);
+  case Enter: return regions_.enter(op.subject, word, callSite_);
   case Return: return regions_.exit(now);
   case Resume: return regions_.resume(op.subject, word, now);
   case Call:
@@ -221,11 +233,12 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   }
 }
 
-void Decoder::settleCall(const Segment& next) {
+void Decoder::settleCall(Word nextEvent) {
   const Op& call = *std::exchange(pendingCall_, nullptr);
-  const Op& first = next.op;
-  if (first.kind != StepKind::Enter ||
-      std::ranges::count(program_.functions[first.subject]->symbols, call.symbol) == 0)
+  const Segment* next = events_.find(nextEvent);
+  if (next == nullptr || next->op.kind != StepKind::Enter ||
+      (next->op.symbol != call.symbol &&
+       std::ranges::count(program_.functions[next->op.subject]->symbols, call.symbol) == 0))
     regions_.raise(call.subject);
 }
 
@@ -245,7 +258,7 @@ void Decoder::addRange(RecordKind kind, Stamp stamp, Range range) {
   range.bytes = std::min(range.bytes, kAddressLimit - address);
   const Record record{address,
                       stamp,
-                      regions_.iteration(),
+                      static_cast<std::uint32_t>(regions_.iteration()),
                       {kind, static_cast<std::uint32_t>(batch_->ranges.size())}};
   const bool writes = countsAsWrite(range.code, stamp);
   if (writes) writes_.noteRange(address, range.bytes, stamp);

@@ -29,12 +29,25 @@ public:
 private:
   friend class NestReplay;
 
+  /// Where the next entries go, while a loop keeps that in registers. Fetched from memory, each
+  /// address would have to wait for the one before.
+  struct Cursors {
+    Record* record; ///< Unused if the decoder `Scatters` records to several shards.
+    RegisterRun* registerRun;
+  };
+
   void execute(const Op& op, const channel::Word* words, Stamp now);
-  void settleCall(const Segment& next);
-  bool repeats(MemoryOp& op, std::uint64_t address, Stamp stamp);
-  bool settleSuspect(MemoryOp& op, std::uint64_t address, Stamp start);
-  void addRegisters(const Segment& segment, Stamp now);
-  void addAccesses(Segment& segment, const channel::Word* words, Stamp now);
+  template <bool Scatters> std::size_t decodeAs(std::span<const channel::Word> words);
+  void settleCall(channel::Word nextEvent);
+  [[nodiscard]] Cursors cursors() const { return {ends_[0], nextRegisterRun_}; }
+  template <bool Scatters> void putBack(Cursors cursors) {
+    if (!Scatters) ends_[0] = cursors.record;
+    nextRegisterRun_ = cursors.registerRun;
+  }
+  bool repeats(MemoryOp& op, std::uint64_t address);
+  void addRegisters(const Segment& segment, Stamp now, RegisterRun*& next);
+  template <bool Scatters>
+  void addAccesses(Segment& segment, const channel::Word* words, Stamp now, Cursors& next);
   /// As the two above, which are inlined into `decode`.
   void replay(Segment& segment, const channel::Word* words, Stamp now);
   void replayRegisters(const Segment& segment, Stamp now);
@@ -49,7 +62,6 @@ private:
   EventTable& events_;
   ControlObservations& seen_;
   RegionStack regions_;
-  std::uint64_t serial_;
   Batch* batch_ = nullptr;
   std::uint64_t shardMask_ = 0;
   /// Where the batch's next records go. They are a load nearer here.

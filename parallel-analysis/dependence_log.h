@@ -1,84 +1,87 @@
-// Notes one shard's carried dependences: which sites, how far apart, and in which iterations.
+// Notes one stage's carried dependences: which sites, how far apart, and in which iterations.
 #pragma once
 
 #include "parallel-analysis/batch.h"
 #include "parallel-analysis/observations.h"
 #include "parallel-analysis/program.h"
+#include "parallel-analysis/shortcut.h"
+
+#include <boost/container_hash/hash.hpp>
 
 namespace dp {
 
+struct Sink {
+  DependenceKind kind;
+  Stamp stamp;
+};
+
+/// Names one sink, or two that meet the same source and so share a look-up.
+struct SinkTag {
+  /// The kind of a tag for one site's read and write.
+  static constexpr unsigned kRawAndWaw = 3;
+
+  /// `variant` tells apart those that share the kind and the site.
+  SinkTag(unsigned kind, Stamp sink, std::uint32_t variant)
+      : bits(((sink & kSiteMask) | kind) << (64 - kTimeShift)), variant(variant) {}
+  static SinkTag ofWar(Stamp sink, ObjectId object) {
+    return {static_cast<unsigned>(DependenceKind::War), sink, object};
+  }
+
+  std::uint64_t bits;
+  std::uint32_t variant;
+};
+
+/// Below, `carrier` is the current iteration of the loop in an earlier one of which `source` lies.
 class DependenceLog {
 public:
-  /// A link, with its row in the current batch.
-  struct Entry {
-    std::uint64_t key;
-    std::uint64_t loopKey;
-    HitRow row;
-    Link* link;
-    ObjectId object;
-  };
-
   explicit DependenceLog(Program& program) : program_(program) {}
 
   void beginBatch(Batch& batch) { batch_ = &batch; }
+  /// Closes all shortcuts, since their rows are the batch's.
+  void endBatch();
 
-  /// `carrier` is the current iteration of the loop in an earlier one of which `source` lies.
-  [[gnu::always_inline]] Entry& entryFor(DependenceKind kind, Stamp source, Stamp sink,
-                                         const Iteration& carrier, ObjectId object) {
-    // A WAR is known by its sink alone.
-    const Stamp sourceSite = kind == DependenceKind::War ? 0 : source & kSiteMask;
-    const std::uint64_t key = std::uint64_t{carrier.invocation->loop} << kLoopShift |
-                              sourceSite << kSiteBits | (sink & kSiteMask) |
-                              static_cast<unsigned>(kind);
-    Entry& entry = recent_[(key + object) * 0x9E37'79B9'7F4A'7C15U >> (64 - kRecentBits)];
-    if (entry.key != key || entry.loopKey != carrier.loopKey || entry.object != object) [[unlikely]]
-      recall(entry, key, carrier, object, source, sink);
-    return entry;
+  /// The shortcut that may stand for a key. It is the caller's to check.
+  [[nodiscard, gnu::always_inline]] const Shortcut& find(std::uint64_t key,
+                                                         std::uint32_t variant) const {
+    return entryFor(key, variant).shortcut;
   }
 
-  /// Notes the hit. Returns the times from which the same source site would add nothing more in
-  /// this iteration.
-  template <DependenceKind Kind>
-  [[gnu::always_inline]] static TimeSpan note(const Entry& entry, Stamp source,
-                                              const Iteration& carrier) {
-    entry.row.hit(carrier);
-    if (Kind == DependenceKind::War) return {carrier.loopStart, carrier.start};
-    Link& link = *entry.link;
-    // Nearly every distance lies between those seen, and two comparisons show that.
-    if (source >= carrier.previousStart) {
-      link.minDistance = 1;
-      if (link.maxDistance == 1) return {carrier.previousStart, carrier.start};
-    }
-    const Stamp from = carrier.startBefore(link.maxDistance);
-    const Stamp until =
-        link.minDistance == 1 ? carrier.start : carrier.startBefore(link.minDistance - 1);
-    if (source >= from && source < until) [[likely]]
-      return {std::max(from, carrier.loopStart), until};
-    widen(link, source, carrier);
-    return {source, source + 1};
-  }
-
-  /// Follows `note` in a watched iteration, and narrows what that returned.
-  TimeSpan sight(const Entry& entry, Stamp source, Stamp sink, const Iteration& carrier,
-                 TimeSpan alike) {
-    return sightings_.note(batch_->watch, entry.link->dependence, source, sink, carrier, alike);
-  }
+  /// These return the times from which the same source site would add nothing more in this
+  /// iteration. They may open `own`, a shortcut that the caller finds by the tag.
+  template <std::size_t Count>
+  TimeSpan noteFlow(SinkTag tag, std::array<Sink, Count> sinks, Stamp source,
+                    const Iteration& carrier, ObjectId object, Shortcut* own);
+  TimeSpan noteWar(Stamp sink, Stamp source, const Iteration& carrier, ObjectId object,
+                   bool overwritesInput, Shortcut* own);
 
   void handOver(DataObservations& seen) const;
 
 private:
-  static constexpr unsigned kRecentBits = 13;
-  static constexpr unsigned kLoopShift = 2 * kSiteBits + kSpanBits;
+  struct alignas(64) Entry {
+    Shortcut shortcut; ///< Its rows are null until the batch needs them.
+    std::uint64_t key;
+    std::array<Link*, 2> links;
+  };
 
-  void recall(Entry& entry, std::uint64_t key, const Iteration& carrier, ObjectId object,
-              Stamp source, Stamp sink);
-  static void widen(Link& link, Stamp source, const Iteration& carrier);
+  static constexpr unsigned kRecentBits = 13;
+
+  [[nodiscard]] Entry& entryFor(std::uint64_t key, std::uint32_t variant) const {
+    return recent_[spread<kRecentBits>(key + variant)];
+  }
+  /// The entry of the sinks, with its rows.
+  Entry& prepare(SinkTag tag, std::span<const Sink> sinks, Stamp source, const Iteration& carrier,
+                 ObjectId object);
+  Link& linkFor(const Sink& sink, Stamp source, const Iteration& carrier, ObjectId object);
+  void addRows(Entry& entry, const Invocation& carrier);
+  void open(Shortcut* own, const Entry& entry, SinkTag tag, const Iteration& carrier);
 
   Program& program_;
   Batch* batch_ = nullptr;
-  SightingLog sightings_;
   SparseTable<Entry, 1U << kRecentBits> recent_;
-  std::unordered_map<std::uint64_t, std::map<ObjectId, Link>> links_;
+  std::vector<Shortcut*> open_;
+  SightingLog sightings_;
+  using LinkKey = std::pair<std::uint64_t, ObjectId>;
+  std::unordered_map<LinkKey, Link, boost::hash<LinkKey>> links_;
 };
 
 } // namespace dp

@@ -8,8 +8,9 @@
 #pragma once
 
 #include "parallel-analysis/plane_pool.h"
-#include "parallel-analysis/stamp.h"
+#include "parallel-analysis/regions.h"
 
+#include <array>
 #include <bit>
 #include <ranges>
 #include <utility>
@@ -45,11 +46,12 @@ public:
       stack = read;
       return;
     }
-    if (free_ == 0) addNodes();
-    Node& node = nodeOf(free_);
+    if (free_[freeCount_ % kFreeLists] == 0) addNodes();
+    Stack& free = free_[freeCount_-- % kFreeLists];
+    Node& node = nodeOf(free);
     // The list may end here, and then there is no node to refer to.
     __builtin_prefetch(std::bit_cast<const void*>(node.rest), 1);
-    node = {read, std::exchange(stack, std::exchange(free_, node.rest))};
+    node = {read, std::exchange(stack, std::exchange(free, node.rest))};
   }
 
   void pop(Stack& stack) {
@@ -57,20 +59,23 @@ public:
       stack = 0;
       return;
     }
-    const Stack rest = std::exchange(nodeOf(stack).rest, free_);
-    free_ = std::exchange(stack, rest);
+    release(std::exchange(stack, nodeOf(stack).rest));
   }
 
-  /// Of the reads from `since` on, and the later `read`, the first is witness enough for a loop.
-  [[gnu::always_inline]] void keepWitness(Stack& stack, Stamp read, Stamp since) {
+  /// `later` is the outermost running invocation that began after the read. Returns whether the
+  /// loop around that would carry the read. Its first such is witness enough.
+  [[gnu::always_inline]] bool keepIfCarried(Stack& stack, Stamp read, const Invocation& later) {
+    if (read >= later.around->start) return false;
+    const Stamp since = later.outerStart;
     for (Stamp earlier = top(stack); earlier >= since; earlier = top(stack)) {
       if (!isForStatement(earlier)) {
-        if (belowTop(stack) < since) return;
+        if (belowTop(stack) < since) return true;
         read = earlier;
       }
       pop(stack);
     }
     push(stack, read);
+    return true;
   }
 
   void clear(Stack& stack) {
@@ -95,16 +100,22 @@ private:
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   static Node& nodeOf(Stack stack) { return *reinterpret_cast<Node*>(stack - 1); }
 
-  void addNodes() {
+  void release(Stack node) {
+    nodeOf(node).rest = std::exchange(free_[++freeCount_ % kFreeLists], node);
+  }
+
+  [[gnu::noinline]] void addNodes() {
     auto* nodes = static_cast<Node*>(blocks_.take());
-    for (std::size_t i = kBlockNodes; i-- > 0;)
-      nodes[i].rest = std::exchange(free_, reinterpret_cast<Stack>(&nodes[i]) | 1U);
+    for (std::size_t i = kBlockNodes; i-- > 0;) release(reinterpret_cast<Stack>(&nodes[i]) | 1U);
   }
 
   static constexpr std::size_t kBlockNodes = 256;
+  /// Free nodes lie all over the memory. Taking turns gives each list time to fetch its next.
+  static constexpr std::size_t kFreeLists = 16;
 
   PlanePool blocks_{kBlockNodes * sizeof(Node)};
-  Stack free_ = 0;
+  std::array<Stack, kFreeLists> free_{};
+  std::size_t freeCount_ = 0;
 };
 
 /// The history of some bytes that share it.
@@ -113,7 +124,10 @@ struct Cell {
   Stamp read;
   EarlierReads::Stack earlier;
 
-  Stamp replaceRead(Stamp later) { return std::exchange(read, later & ~kSpanMask); }
+  /// Keeps the read if it is the first since that time. Returns the one that it displaces, or 0.
+  Stamp keepRead(Stamp later, Stamp since) {
+    return read >= since ? 0 : std::exchange(read, later & ~kSpanMask);
+  }
   bool operator==(const Cell&) const = default;
 };
 

@@ -33,37 +33,6 @@ void addAccess(std::vector<MemoryOp>& accesses, MemoryOp next) {
   accesses.push_back(next);
 }
 
-/// Nothing else can touch a register, so within one iteration only these accesses tell anything:
-/// the reads before the first write, the first and the last write, and one read after that.
-void addRegisterAccess(std::vector<RegisterOp>& ops, RegisterOp next) {
-  using enum RegisterOp::Kind;
-  const auto same = [&](const RegisterOp& op) { return op.number == next.number; };
-  const auto write =
-      std::ranges::find_if(ops, [&](const RegisterOp& op) { return same(op) && op.kind >= Write; });
-  if (write != ops.end()) {
-    if (next.kind == Write) write->lastWrite = next.delta;
-    if (next.kind == Write || write->readAfter == 0)
-      write->readAfter = next.kind == Write ? 0 : next.delta;
-    return;
-  }
-  const auto twin = std::ranges::find_if(
-      ops, [&](const RegisterOp& op) { return same(op) && sameSite(op.delta, next.delta); });
-  if (next.kind == Read) {
-    if (twin != ops.end()) return;
-    if (std::ranges::any_of(ops, same)) next.kind = Reread;
-  } else {
-    next.lastWrite = next.delta;
-    next.watch = twin != ops.end() ? 1 : 0;
-    if (twin != ops.end()) {
-      ops.erase(twin);
-      next.kind = Modify;
-    }
-    for (RegisterOp& op : ops)
-      if (same(op)) op.kind = Reread;
-  }
-  ops.push_back(next);
-}
-
 /// Bounds the records and iterations that a step adds to a batch.
 std::uint32_t weightOf(StepKind kind) {
   using enum StepKind;
@@ -74,13 +43,12 @@ std::uint32_t weightOf(StepKind kind) {
 
 void finish(Segment& segment) {
   for (MemoryOp& access : segment.accesses) {
+    access.strayBits = (spanOf(access.delta) - 1) | -kAddressLimit;
     if (!countsAsWrite(access.code, access.delta)) continue;
-    access.suspectBits = access.strayBits();
+    access.suspectBits = access.strayBits;
     segment.writes.emplace_back(access.slot, access.offset);
   }
-  if (segment.registers.empty()) return;
-  segment.registers.back().last = true;
-  segment.firstRegisterOp = segment.registers.data();
+  if (!segment.registers.empty()) segment.firstRegisterOp = segment.registers.data();
 }
 
 } // namespace
@@ -109,11 +77,8 @@ Segment* EventTable::compile(std::uint64_t id) {
     if (!isAccess || segments.empty()) segments.push_back({isAccess ? Op{} : op});
     if (isAccess && step.slot == kFrameSlot)
       addRegisterAccess(
-          segments.back().registers,
-          {.delta = op.delta,
-           .number = static_cast<std::uint32_t>(step.offset / 8),
-           .object = op.code.subject(),
-           .kind = step.kind == StepKind::Read ? RegisterOp::Kind::Read : RegisterOp::Kind::Write});
+          segments.back().registers, step.offset / 8, op.code.subject(),
+          {step.kind == StepKind::Read ? DependenceKind::Raw : DependenceKind::Waw, op.delta});
     else if (isAccess)
       addAccess(segments.back().accesses,
                 {.delta = op.delta, .code = op.code, .offset = step.offset, .slot = step.slot});
@@ -153,8 +118,8 @@ Op EventTable::link(const Step& step, LinkedModule& module) {
     const bool writes = step.kind == Write || step.kind == WriteRange;
     op.delta |= stampOfSite(site);
     op.code = {writes ? RecordKind::Write : RecordKind::Read, objectId(facts.object),
-               facts.bound && !writes};
-    if (!writes && facts.update != Operator::None) op.code = op.code.inUpdate();
+               (facts.bound && !writes ? AccessCode::kBound : 0) |
+                   (facts.update != Operator::None ? AccessCode::kUpdate : 0)};
     break;
   }
   case Birth: op.subject = objectId(step.subject); break;
@@ -176,6 +141,9 @@ Op EventTable::link(const Step& step, LinkedModule& module) {
     op.symbol = step.offset;
     break;
   case Enter:
+    if (const auto& symbols = module.facts.functions[step.subject].symbols; !symbols.empty())
+      op.symbol = symbols.front();
+    [[fallthrough]];
   case Resume: op.subject += module.firstFunction; break;
   case Obstacle:
   case ObstacleToAll:

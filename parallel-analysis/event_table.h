@@ -3,6 +3,7 @@
 
 #include "parallel-analysis/batch.h"
 #include "parallel-analysis/program.h"
+#include "parallel-analysis/register_ops.h"
 
 #include <functional>
 #include <unordered_set>
@@ -22,13 +23,10 @@ struct alignas(16) MemoryOp {
   std::uint32_t slot = 0;
 
   /// What a read remembers while the decoder checks whether it merely repeats itself.
-  int credit = 64; ///< The check stops for good once it has failed too often.
+  std::uint32_t credit = 64; ///< The check stops for good once it has failed too often.
   std::uint64_t lastAddress = 0;
-  Stamp lastRecorded = 0;
-  std::uint64_t lastStream = 0;
-
-  /// The bits that an aligned, valid address lacks.
-  [[nodiscard]] std::uint64_t strayBits() const { return (spanOf(delta) - 1) | -kAddressLimit; }
+  std::uint64_t lastContext = 0;
+  std::uint64_t strayBits = 0; ///< Those that an aligned, valid address lacks.
 };
 
 /// The read of an update that writes nothing, as a maximum's may, must still meet the other reads
@@ -45,8 +43,8 @@ struct Op {
   std::uint8_t extent = 0;
   std::uint32_t subject = 0; ///< For a call or a free, the obstacle.
   AccessCode code;
-  std::uint64_t symbol = 0; ///< A statement's position; a callee's hash; for a nest, the id of its
-                            ///< module's first event.
+  std::uint64_t symbol = 0; ///< A statement's position; a function's hash; for a nest, the id of
+                            ///< its module's first event.
 };
 
 /// One Op, and the accesses up to the next. An event is an array of these.
@@ -56,9 +54,9 @@ struct Segment {
   std::vector<MemoryOp> accesses;
   std::vector<std::pair<std::uint32_t, std::int32_t>> writes; ///< Their slots and offsets.
   /// These are the whole event's, and are set in its last segment only.
-  std::uint32_t words = 0;
   std::uint32_t steps = 0;
   std::uint32_t accessCount = 0; ///< Of memory, as the program makes them.
+  std::uint64_t words = 0;
   Stamp duration = 0;
   std::vector<RegisterOp> registers;
 };

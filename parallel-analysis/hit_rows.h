@@ -38,12 +38,16 @@ public:
   void reset() {
     for (const Active& old : active_) rowOf_[old.dependence] = {};
     active_.clear();
+    unreportedFits_ = 0;
     memory_.release();
   }
 
   /// The row of dependence kNone takes the hits that are not reported.
   HitRow rowOf(DependenceId dependence, std::uint32_t tally, std::size_t iterations) {
-    if (dependence == kNone) return makeRow(iterations);
+    if (dependence == kNone) {
+      if (iterations > unreportedFits_) unreported_ = makeRow(unreportedFits_ = iterations);
+      return unreported_;
+    }
     HitRow& row = growTo(rowOf_, dependence);
     if (row.words() == nullptr) active_.push_back({dependence, tally, row = makeRow(iterations)});
     return row;
@@ -63,6 +67,8 @@ private:
 
   std::vector<HitRow> rowOf_;
   std::vector<Active> active_;
+  HitRow unreported_;
+  std::size_t unreportedFits_ = 0;
   std::vector<std::byte> usualMemory_{kUsualBytes};
   std::pmr::monotonic_buffer_resource memory_{usualMemory_.data(), usualMemory_.size()};
 };

@@ -131,13 +131,14 @@ private:
         if (op.code.kind() != Read) add(op.delta, op.code.as(Write)).address = address;
       }
       for (const RegisterOp& op : segment.registers) {
-        const bool writes = op.kind >= RegisterOp::Kind::Write;
-        for (const auto& [happens, site, kind] :
-             {std::tuple(op.kind != RegisterOp::Kind::Write, op.delta, Read),
-              {writes, op.delta, Write},
-              {writes && op.lastWrite != op.delta, op.lastWrite, Write},
-              {op.readAfter != 0, op.readAfter, Read}})
-          if (happens) add(site, {kind, op.object}).registerNumber = op.number;
+        const auto addUse = [&](Stamp site, RecordKind kind) {
+          add(site, {kind, op.object}).registerNumber = op.number;
+        };
+        for (const auto& [kind, site] : op.sinks)
+          addUse(site, kind == DependenceKind::Raw ? Read : Write);
+        if (op.kind != RegisterOp::Kind::Write) continue;
+        if (op.lastWrite != op.sinks.back().stamp) addUse(op.lastWrite, Write);
+        if (op.readAfter != 0) addUse(op.readAfter, Read);
       }
     }
     std::ranges::stable_sort(accesses, {}, [&](const NestAccess& each) { return placesOf(each); });
@@ -295,22 +296,17 @@ private:
 
   /// One op stands for the first write, the last and the read after it, as in an event.
   void addRegister(const NestArray& array, const Dependences& dependences) {
-    const auto newOp = [&](const NestAccess& access, RegisterOp::Kind kind) {
-      return &context_.registerOps.emplace_back(RegisterOp{.delta = access.site,
-                                                           .number = access.registerNumber,
-                                                           .object = access.code.subject(),
-                                                           .kind = kind,
-                                                           .last = true,
-                                                           .watch = !access.writes()});
+    const auto newOp = [&](const NestAccess& access, DependenceKind kind) {
+      return &context_.registerOps.emplace_back(access.registerNumber, access.code.subject(),
+                                                Sink{kind, access.site});
     };
     RegisterOp* write = nullptr;
     for (const NestAccess& access : array.accesses) {
       if (unwrittenIn(access, 1, dependences).is_empty()) continue;
       if (access.writes())
-        write = newOp(access, RegisterOp::Kind::Write);
+        write = newOp(access, DependenceKind::Waw);
       else
-        first_.push_back(
-            {.kind = Act::Kind::Register, .op = newOp(access, RegisterOp::Kind::Read)});
+        first_.push_back({.kind = Act::Kind::Register, .op = newOp(access, DependenceKind::Raw)});
     }
     for (const NestAccess& access : array.accesses) {
       const isl::set last = neverOverwritten(access, dependences);

@@ -4,6 +4,7 @@
 #include "model/facts.h"
 #include "model/region_profile.h"
 #include "model/thread_sharing.h"
+#include "parallel-analysis/recent_keys.h"
 #include "parallel-analysis/stamp.h"
 
 #include <set>
@@ -30,17 +31,13 @@ template <typename Item>
 /// A set of pairs of ids, for which adding a pair again is cheap.
 class PairSet {
 public:
-  PairSet() { recent_.fill(~std::uint64_t{0}); }
-
   void add(std::uint32_t high, std::uint32_t low) {
-    const std::uint64_t pair = pairOf(high, low);
-    if (std::exchange(recent_[(high * 31 + low) % recent_.size()], pair) != pair)
-      pairs_.insert(pair);
+    if (recent_.add(pairOf(high, low))) pairs_.insert(pairOf(high, low));
   }
   void handOver(std::unordered_set<std::uint64_t>& all) { all.merge(pairs_); }
 
 private:
-  std::array<std::uint64_t, 1024> recent_{};
+  RecentKeys recent_;
   std::unordered_set<std::uint64_t> pairs_;
 };
 
@@ -69,7 +66,10 @@ inline constexpr Index kLeftAbruptly = kNone - 2;
 
 /// Filled by the decoding stage.
 struct ControlObservations {
-  std::uint64_t streams = 0;
+  /// Leaves room for a site to be added.
+  std::uint64_t newSerial() { return lastSerial += kMaxSites; }
+
+  std::uint64_t lastSerial = 0;
   std::uint64_t instructions = 0;
   AccessCounts accesses;
   std::vector<LoopCounts> loops;

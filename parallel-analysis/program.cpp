@@ -69,6 +69,10 @@ void Program::linkObjects(LinkedModule& module) {
 }
 
 void Program::linkLoops(LinkedModule& module) {
+  if (std::max(loops.size() + module.facts.loops.size(), objects.size()) > kMaxLoops)
+    throw Error("the program has more than {} loops or variables, which is the limit; "
+                "instrument only the parts of it that matter",
+                kMaxLoops);
   for (const LoopFacts& facts : module.facts.loops) {
     LinkedLoop loop{{&module, &facts}};
     loop.source = byPlace_.try_emplace({module.locate(facts.place), facts.ordinal}, loops.size())
@@ -102,12 +106,11 @@ SiteId Program::siteId(LinkedModule& module, Index site) {
   SiteId& shared = module.sitesByLine[std::move(line)];
   if (shared != 0) return id = shared;
 
-  SiteId& next = nextSite_[facts.update != Operator::None ? 1 : 0];
-  if (next >= kMaxSites)
+  if (nextSite_ >= kMaxSites)
     throw Error("the run executed more than {} distinct accesses, which is the limit; "
                 "instrument only the parts of the program that matter",
                 kMaxSites / 2);
-  id = shared = std::exchange(next, next + 2);
+  id = shared = std::exchange(nextSite_, nextSite_ + 2) + (facts.update != Operator::None ? 1 : 0);
   sites.grow_to_at_least(id + 1);
   sites[id] = {&module, &facts};
   updateClasses_[id] = static_cast<unsigned>(facts.update) << 8U | facts.updateType;

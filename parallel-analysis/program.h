@@ -125,7 +125,7 @@ private:
   std::map<std::pair<Location, std::uint32_t>, LoopId> byPlace_;
   std::map<DependenceKey, DependenceId> dependenceIds_;
   std::vector<std::uint16_t> updateClasses_;
-  SiteId nextSite_[2] = {2, 1}; ///< For plain accesses, and for updates.
+  SiteId nextSite_ = 2; ///< An update takes the odd id after it.
 };
 
 } // namespace dp

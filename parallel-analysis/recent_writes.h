@@ -19,52 +19,40 @@ public:
   }
 
   [[gnu::always_inline]] void note(std::uint64_t address, Stamp stamp) {
-    noteWord(address / 8, stamp);
+    written_[address / 8 % kWords] = stamp;
     const std::uint64_t page = address >> kPageBits;
-    if (listed_[page % kPages] != page) [[unlikely]] {
-      listed_[page % kPages] = page;
-      pages_->push_back(address % kAddressLimit);
-    }
+    if (listed_[page % kPages] != page) [[unlikely]]
+      list(page);
   }
 
   /// Shards find the pages of a range themselves.
   void noteRange(std::uint64_t address, std::uint64_t bytes, Stamp stamp) {
-    if (bytes > kWords * 8) {
+    if (bytes > kLongRange) {
       lastLongRange_ = stamp;
       return;
     }
     for (std::uint64_t word = address / 8; word <= (address + bytes - 1) / 8; ++word)
-      noteWord(word, stamp);
+      written_[word % kWords] = stamp;
   }
 
   /// Addresses share their slots, so this may be false in error. That costs only time.
-  bool unchangedSince(std::uint64_t address, Stamp time) {
-    Slot& slot = slots_[address / 8 % kWords];
-    if (slot.watched != address / 8) [[unlikely]] {
-      const Stamp latest = std::max(slot.written[0], slot.written[1]);
-      slot = {address / 8, {latest, latest}};
-    }
-    return slot.written[1] < time && lastLongRange_ < time;
+  [[nodiscard]] bool unchangedSince(std::uint64_t address, Stamp time) const {
+    return written_[address / 8 % kWords] < time && lastLongRange_ < time;
   }
 
 private:
-  /// The word last asked about has a stamp of its own, which a sweep over an array leaves alone.
-  struct Slot {
-    std::uint64_t watched = 0;
-    Stamp written[2]{}; ///< Any other word, and that one.
-  };
-
-  [[gnu::always_inline]] void noteWord(std::uint64_t word, Stamp stamp) {
-    Slot& slot = slots_[word % kWords];
-    slot.written[slot.watched == word ? 1 : 0] = stamp;
+  [[gnu::noinline]] void list(std::uint64_t page) {
+    listed_[page % kPages] = page;
+    pages_->push_back((page << kPageBits) % kAddressLimit);
   }
 
-  static constexpr std::uint64_t kWords = 256;
+  static constexpr std::uint64_t kWords = 1024;
+  static constexpr std::uint64_t kLongRange = 512;
   static constexpr std::uint64_t kPages = 1024;
   static constexpr std::uint64_t kNoPage = ~std::uint64_t{0};
 
   Stamp lastLongRange_ = 0;
-  std::array<Slot, kWords> slots_{};
+  std::array<Stamp, kWords> written_{};
   std::array<std::uint64_t, kPages> listed_{};
   std::vector<std::uint64_t>* pages_ = nullptr;
 };

@@ -10,7 +10,9 @@ RegionStack::RegionStack(const Program& program, ControlObservations& seen,
     : program_(program), seen_(seen),
       maxLogSize_(std::bit_ceil(kExactDistance + 2 +
                                 batchesInFlight * (Batch::kIterations + Batch::kSlack))),
-      frames_(1) {}
+      frames_(1) {
+  top_->serial = seen_.newSerial();
+}
 
 void RegionStack::beginBatch(Batch& batch) {
   batch_ = &batch;
@@ -20,23 +22,23 @@ void RegionStack::beginBatch(Batch& batch) {
   growTo(batch.iterations, room);
   batch.standIns.clear();
   batch.watch.loops.clear();
-  batch.statements.clear();
-  batch.statements.reserve(room);
-  statementsOfBatch_.clear();
   batch.iterationsOfLoop.clear();
   batch.iterationsOfLoop.reserve(room);
   batch.invocations.front() = {};
   batch.iterations.front() = {.invocation = levels_.front().invocation = batch.invocations.data()};
   firstIteration_ = levels_.front().iteration = batch.iterations.data();
+  iteration_ = 0;
   nextIteration_ = firstIteration_ + 1;
   nextInvocation_ = batch.invocations.data() + 1;
-  firstLoopKey_ = nextLoopKey_;
+  ++batches_;
   for (Level& level : std::span(levels_).subspan(1, depthNow())) {
+    level.statement.previous = nullptr;
     addInvocation(level);
     const Log& log = level.log;
-    addIteration(level, level.start == level.loopStart
-                            ? level.start
-                            : log.ring.starts[(log.count - 2) & log.ring.mask]);
+    addIteration(level, level.start,
+                 level.start == level.loopStart ? level.start
+                                                : log.ring.starts[(log.count - 2) & log.ring.mask],
+                 log.count - 1);
   }
 }
 
@@ -47,39 +49,34 @@ void RegionStack::endBatch(Stamp now) {
   for (const Level& level : std::span(levels_.data(), top_ + 1)) {
     batch_->stillRunning.push_back(level.iteration);
     level.invocation->end = now;
-    batch_->lasting.push_back(level.invocation);
+    // A statement lasts as long as its region's run does, in which a later one may yet write.
+    const auto first = std::ssize(batch_->lasting);
+    for (const Invocation* each = level.invocation; each != nullptr;
+         each = each->isStatement() ? each->statement.previous : nullptr)
+      batch_->lasting.push_back(each);
+    std::reverse(batch_->lasting.begin() + first, batch_->lasting.end());
   }
-  // A statement lasts as long as its region's run does, in which a later one may yet write.
-  const std::size_t running = batch_->lasting.size();
-  for (const Invocation* earlier : statementsOfBatch_)
-    if (const Level& level = levels_[earlier->depth];
-        &level <= top_ && level.loop == kNone && level.invocation != earlier &&
-        level.statement.activationStart == earlier->statement->activationStart &&
-        level.statement.region == earlier->statement->region)
-      batch_->lasting.push_back(earlier);
-  std::ranges::inplace_merge(batch_->lasting,
-                             batch_->lasting.begin() + static_cast<std::ptrdiff_t>(running));
   batch_->registerCount = registerCount_ + program_.mostRegisters;
 }
 
 [[gnu::always_inline]] inline void RegionStack::addInvocation(Level& level) {
   Invocation& invocation = *(level.invocation = nextInvocation_++);
   claimAhead(&invocation);
-  claimAhead(&invocation.tally);
+  claimAhead(&invocation.log);
   if (level.loop == kNone) {
     level.loopKey = 0;
     level.iterationsOfLoop = &noIterations_;
-    invocation.statement = &batch_->statements.emplace_back(level.statement);
-    statementsOfBatch_.push_back(&invocation);
+    invocation.statement = level.statement;
   } else {
     LoopState& state = loops_[level.loop];
-    if (state.key < firstLoopKey_) {
-      state.key = nextLoopKey_++;
+    if (state.batch != batches_) [[unlikely]] {
+      state.batch = batches_;
+      state.tally = batch_->iterationsOfLoop.size();
       batch_->iterationsOfLoop.push_back(0);
       batch_->watch.loops.push_back({level.loop});
     }
-    invocation.tally = state.key - firstLoopKey_;
-    level.loopKey = state.key << kTimeShift;
+    invocation.tally = state.tally;
+    level.loopKey = keyOfLoop(level.loop);
     level.iterationsOfLoop = &batch_->iterationsOfLoop[invocation.tally];
   }
   const std::uint32_t depth = level.depth;
@@ -91,9 +88,18 @@ void RegionStack::endBatch(Stamp now) {
   invocation.loop = level.loop;
   invocation.depth = depth;
   invocation.log = level.log.ring;
-  invocation.farAncestor = levels_[depth & (depth - 1)].invocation;
-  invocation.outerLoop = outer.outermostOfItsLoop ? outer.invocation : outer.invocation->outerLoop;
+  invocation.outerLoop = outer.invocation;
+  if (depth > Invocation::kShallow) [[unlikely]] {
+    invocation.farAncestor = levels_[depth & (depth - 1)].invocation;
+    if (!outer.outermostOfItsLoop) invocation.outerLoop = outer.invocation->outerLoop;
+  }
   invocation.registerEnd = level.registerEnd;
+}
+
+[[gnu::always_inline]] inline void RegionStack::start(Level& level, Stamp now) {
+  level.start = level.loopStart = now;
+  level.serial = seen_.newSerial();
+  level.log.ring.first = level.log.count;
 }
 
 [[gnu::always_inline]] inline RegionStack::Level& RegionStack::push(LoopId loop, Stamp now) {
@@ -101,7 +107,7 @@ void RegionStack::endBatch(Stamp now) {
   top_ = top_ == &levels_.back() ? &levels_.emplace_back() : top_ + 1;
   Level& level = *top_;
   const Level& outer = top_[-1];
-  level.start = level.loopStart = now;
+  start(level, now);
   level.loop = loop;
   level.depth = depth;
   level.frame = frameCount_;
@@ -123,7 +129,6 @@ void RegionStack::turnTo(LoopId loop, Stamp now) {
   ++loops_[state.source].runningCopies;
 
   Level& level = push(loop, now);
-  level.firstLogIndex = level.log.count;
   level.skipped = 0;
   level.ownLoop = loop;
   ++level.ownLoops;
@@ -133,15 +138,23 @@ void RegionStack::turnTo(LoopId loop, Stamp now) {
   addInvocation(level);
 }
 
-void RegionStack::pushStatement(StatementRun statement, Stamp now) {
+[[gnu::always_inline]] inline void RegionStack::addToNest(ScopeId scope,
+                                                          std::uint64_t instructions) {
+  const std::uint64_t pair = pairOf(top_->scope, scope);
+  auto& [known, total] = recentNests_[spread<kNestBits>(pair)];
+  if (known != pair || total == nullptr) [[unlikely]]
+    total = &seen_.nest[known = pair];
+  *total += instructions;
+}
+
+inline void RegionStack::pushStatement(RegionId region, Stamp now) {
+  ledger_.begin(region, regions_[region].statements, now);
   Level& level = push(kNone, now);
   const Level& outer = top_[-1];
-  const bool isBody = program_.regions[statement.region]->isLoopBody();
-  statement.logIndex = level.log.count;
-  statement.inLoop = outer.invocation->isInLoop();
-  level.statement = statement;
+  const bool isBody = regions_[region].isLoopBody;
+  level.statement = {now, nullptr, region, 0, outer.invocation->isInLoop()};
   level.ownLoop = outer.frame == frameCount_ ? outer.ownLoop : kNone;
-  level.scope = isBody ? outer.scope : scopeOfRegion(statement.region);
+  level.scope = isBody ? outer.scope : scopeOfRegion(region);
   if (isBody) level.bodyStatementStart = now;
   level.registerEnd = outer.registerEnd;
   level.outermostOfItsLoop = false;
@@ -149,30 +162,38 @@ void RegionStack::pushStatement(StatementRun statement, Stamp now) {
   logIteration(level, now);
 }
 
-void RegionStack::popStatement(Stamp now) {
-  const Level& level = *top_--;
+inline void RegionStack::advanceStatement(Stamp now) {
+  ledger_.advance(now);
+  Level& level = *top_;
   level.invocation->end = now;
+  level.statement.previous = level.invocation;
+  ++level.statement.index;
+  if (regions_[level.statement.region].isLoopBody) level.bodyStatementStart = now;
+  start(level, now);
+  addInvocation(level);
+  logIteration(level, now);
+}
+
+void RegionStack::popStatement(Stamp now) {
+  const Level& level = drop(now);
   if (const std::uint64_t length = ledger_.end(now); length > 0 && level.scope != top_->scope)
-    seen_.nest[pairOf(top_->scope, level.scope)] += length;
+    addToNest(level.scope, length);
 }
 
 void RegionStack::reach(RegionId region, std::uint32_t statement, Stamp now) {
-  const RegionFacts& facts = *program_.regions[region].facts;
-  const auto isRunning = [&] { return isInStatement() && top_->statement.region == region; };
-  while (isInStatement() && !isRunning() &&
-         program_.regions[top_->statement.region]->depth >= facts.depth)
-    popStatement(now);
-  const bool ends = statement == facts.statements.size();
-  if (isRunning() && !ends && top_->statement.index + 1 == statement) {
-    const Level& level = *top_--;
-    level.invocation->end = now;
-    ledger_.advance(now);
-    return pushStatement({level.statement.activationStart, 0, region, statement}, now);
+  RegionState& state = growTo(regions_, region);
+  if (state.statements == 0) [[unlikely]] {
+    const RegionFacts& facts = *program_.regions[region].facts;
+    state = {static_cast<std::uint32_t>(facts.statements.size()), facts.depth, facts.isLoopBody()};
   }
+  const auto isRunning = [&] { return isInStatement() && top_->statement.region == region; };
+  while (isInStatement() && !isRunning() && regions_[top_->statement.region].depth >= state.depth)
+    popStatement(now);
+  const bool ends = statement == state.statements;
+  if (isRunning() && !ends && top_->statement.index + 1U == statement) return advanceStatement(now);
   if (isRunning()) popStatement(now);
   if (statement == 0) {
-    ledger_.begin(region, facts.statements.size(), now);
-    pushStatement({now, 0, region, 0}, now);
+    pushStatement(region, now);
   } else if (!ends) {
     // A jump or a fork has come in past its start.
     ledger_.abandon(region);
@@ -184,15 +205,14 @@ void RegionStack::grow(Level& level) {
   const std::uint64_t size = std::min(std::max<std::uint64_t>(log.count * 4, 4), maxLogSize_);
   Stamp* starts = rings_.emplace_back(std::make_unique_for_overwrite<Stamp[]>(size)).get();
   std::copy_n(log.ring.starts, log.count, starts);
-  level.invocation->log = log.ring = {starts, size - 1};
+  level.invocation->log = log.ring = {starts, size - 1, log.ring.first};
   log.growsAt = size < maxLogSize_ ? size : 0;
 }
 
 inline LoopCounts& RegionStack::pop(Stamp now, unsigned uncounted) {
-  const Level& level = *top_--;
-  level.invocation->end = now;
+  const Level& level = drop(now);
   const std::uint64_t iterations =
-      level.log.count - level.firstLogIndex + level.skipped - uncounted;
+      level.log.count - level.log.ring.first + level.skipped - uncounted;
   LoopCounts& counts = seen_.loops[level.loop];
   ++counts.invocations;
   counts.iterations += iterations;
@@ -203,9 +223,7 @@ inline LoopCounts& RegionStack::pop(Stamp now, unsigned uncounted) {
   // A recursive invocation's work is part of the outer one's already.
   if (--loops_[state.source].runningCopies > 0) return counts;
   counts.instructions += timeOf(now - level.loopStart);
-  if (state.inOuter == nullptr || state.outer != top_->scope) [[unlikely]]
-    state.inOuter = &seen_.nest[pairOf(state.outer = top_->scope, level.scope)];
-  *state.inOuter += timeOf(now - level.loopStart);
+  addToNest(level.scope, timeOf(now - level.loopStart));
   return counts;
 }
 
@@ -215,7 +233,7 @@ RegionStack::Ending RegionStack::end(Stamp now, bool byItsCondition) {
   // A test at the top has begun an iteration that never enters the body.
   const bool overshot = byItsCondition && state.testsFirst;
   const Iteration& last = *top_->iteration;
-  Ending ending{iteration(), overshot};
+  Ending ending{static_cast<std::uint32_t>(iteration_), overshot};
   pop(now, overshot ? 1 : 0).leftEarly |= !byItsCondition;
   if (state.settled || (overshot && last.start == last.loopStart)) return ending;
 
@@ -234,48 +252,51 @@ template <typename Note> void RegionStack::forNewLevels(Stamp& through, Note not
   through = std::max(through, top_->loopStart);
 }
 
-inline void RegionStack::noteFrame() {
-  frameCount_ = frames_.size();
-  firstRegister_ = frames_.back().firstRegister;
-  borrowedSite_ = frames_.back().borrowedSite;
-}
-
-void RegionStack::enter(Index function, const FunctionFacts& facts, std::uint64_t token,
-                        SiteId callSite) {
-  // A forked child starts inside functions that it never entered.
-  frames_.front().registerEnd = program_.mostRegisters;
-  const Frame& caller = frames_.back();
-  const SiteId lent = caller.borrowedSite != 0 ? caller.borrowedSite : callSite;
-  frames_.push_back({function, caller.registerEnd, caller.registerEnd + facts.registers,
-                     facts.library ? lent : 0, token});
-  noteFrame();
-  registerCount_ = std::max(registerCount_, frames_.back().registerEnd);
+void RegionStack::enter(Index function, std::uint64_t token, SiteId callSite) {
   FunctionState& state = growTo(functions_, function);
+  if (!state.known) [[unlikely]] {
+    const FunctionFacts& facts = *program_.functions[function].facts;
+    state = {true, facts.library, !facts.namedGlobals.empty(), facts.registers};
+  }
+  // A forked child starts inside functions that it never entered.
+  if (frameCount_ == 1) frames_.front().registerEnd = program_.mostRegisters;
+  firstRegister_ = frames_.back().registerEnd;
+  if (!state.library || borrowedSite_ == 0)
+    borrowedSite_ = state.library ? stampOfSite(callSite) : 0;
+  ++frameCount_;
+  frames_.push_back(
+      {function, firstRegister_, firstRegister_ + state.registers, borrowedSite_, token});
+  registerCount_ = std::max(registerCount_, firstRegister_ + state.registers);
   if (state.running++ > 0 && !std::exchange(state.recursive, true))
     seen_.recursiveFunctions.insert(function);
-  if (!facts.namedGlobals.empty())
+  if (state.namesGlobals)
     forNewLevels(state.notedThrough, [&](const Level& level) {
-      if (level.loop != kNone) seen_.callees.insert(pairOf(level.loop, function));
+      if (level.loop != kNone && recentCallees_.add(pairOf(level.loop, function), kMaxStatements))
+        seen_.callees.insert(pairOf(level.loop, function));
     });
   if (top_->bodyStatementStart > state.statementsNotedThrough)
     forNewLevels(state.statementsNotedThrough, [&](const Level& level) {
-      if (level.loop == kNone && level.bodyStatementStart == level.start)
-        seen_.statementCallees.emplace(level.statement.region, level.statement.index, function);
+      const StatementRun& run = level.statement;
+      if (level.loop == kNone && level.bodyStatementStart == level.start &&
+          recentCallees_.add(pairOf(run.region, function), run.index))
+        seen_.statementCallees.emplace(run.region, run.index, function);
     });
 }
 
 void RegionStack::exit(Stamp now) {
   for (leaveStatements(now); isDeeperThan(0); leaveStatements(now)) pop(now).leftEarly = true;
-  if (frames_.size() == 1) return;
+  if (frameCount_ == 1) return;
   const Index function = frames_.back().function;
   --functions_[function].running;
   frames_.pop_back();
+  --frameCount_;
+  firstRegister_ = frames_.back().firstRegister;
+  borrowedSite_ = frames_.back().borrowedSite;
   // The function may have been called by unknown code.
   if (errnoTrail.hasChanges() &&
       (frames_.back().calledUnknownCode ||
-       (frames_.size() == 1 && program_.functions[function]->name != "main")))
+       (frameCount_ == 1 && program_.functions[function]->name != "main")))
     errnoTrail.expose(seen_);
-  noteFrame();
 }
 
 void RegionStack::resume(Index function, std::uint64_t token, Stamp now) {
@@ -285,9 +306,7 @@ void RegionStack::resume(Index function, std::uint64_t token, Stamp now) {
   const auto frames = static_cast<std::uint32_t>(
       frames_.rend() - std::find_if(frames_.rbegin(), frames_.rend() - 1, isTarget));
   for (const Level* level = top_; level->frame >= frames; --level)
-    if (level->loop == kNone)
-      seen_.statementObstacles.emplace(level->statement.region, level->statement.index,
-                                       kLeftAbruptly);
+    if (level->loop == kNone) noteObstacle(*level, kLeftAbruptly);
   while (frames_.size() > frames) exit(now);
 }
 
@@ -301,24 +320,30 @@ void RegionStack::cutShort(Stamp now) {
   }
 }
 
+void RegionStack::noteObstacle(const Level& statement, Index obstacle) {
+  const StatementRun& run = statement.statement;
+  if (recentObstacles_.add(pairOf(run.region, obstacle), run.index))
+    seen_.statementObstacles.emplace(run.region, run.index, obstacle);
+}
+
 void RegionStack::raise(Index obstacle) {
   if (program_.obstacles[obstacle]->kind == ObstacleKind::UnknownCall) {
     seen_.ranUnknownCode = frames_.back().calledUnknownCode = true;
     errnoTrail.expose(seen_);
   }
   forNewLevels(growTo(raisedThrough_, obstacle), [&](const Level& level) {
-    if (level.loop != kNone)
-      seen_.obstacles.emplace(level.loop, obstacle, borrowedSite());
-    else
-      seen_.statementObstacles.emplace(level.statement.region, level.statement.index, obstacle);
+    if (level.loop == kNone)
+      noteObstacle(level, obstacle);
+    else if (recentObstacles_.add(pairOf(level.loop, obstacle), kMaxStatements + borrowedSite_))
+      seen_.obstacles.emplace(level.loop, obstacle, siteOf(borrowedSite_));
   });
 }
 
 void RegionStack::markStatements(Index obstacle) {
-  forNewLevels(markedThrough_[obstacle], [&](const Level& level) {
-    if (level.loop == kNone)
-      seen_.statementObstacles.emplace(level.statement.region, level.statement.index, obstacle);
-  });
+  forNewLevels(obstacle == kFrees ? freesMarkedThrough_ : markedThrough_[obstacle],
+               [&](const Level& level) {
+                 if (level.loop == kNone) noteObstacle(level, obstacle);
+               });
 }
 
 } // namespace dp

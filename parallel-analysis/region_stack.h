@@ -46,7 +46,7 @@ public:
   /// The region comes to that statement, or with one past its last, ends.
   void reach(RegionId region, std::uint32_t statement, Stamp now);
 
-  void enter(Index function, const FunctionFacts& facts, std::uint64_t token, SiteId callSite);
+  void enter(Index function, std::uint64_t token, SiteId callSite);
   void exit(Stamp now);
   void resume(Index function, std::uint64_t token, Stamp now);
   /// The stream has ended.
@@ -57,17 +57,19 @@ public:
   void markStatements(Index obstacle);
 
   /// The current iteration, as a record gives it.
-  [[nodiscard]] std::uint32_t iteration() const {
-    return (top_->iteration - firstIteration_) * sizeof(Iteration);
-  }
+  [[nodiscard]] std::uint64_t iteration() const { return iteration_; }
   [[nodiscard]] Stamp loopStart() const { return top_->loopStart; }
+  /// Tells the innermost invocation, with the borrowed site, from any other in any stream.
+  [[nodiscard]] std::uint64_t context() const { return top_->serial + borrowedSite_; }
   [[nodiscard]] std::uint32_t firstRegister() const { return firstRegister_; }
-  /// In library code, the user's call that led to it; elsewhere 0.
-  [[nodiscard]] SiteId borrowedSite() const { return borrowedSite_; }
+  /// In library code, the site of the user's call that led to it, as in a stamp; elsewhere 0.
+  [[nodiscard]] Stamp borrowedSite() const { return borrowedSite_; }
 
   ErrnoTrail errnoTrail;
 
 private:
+  static constexpr unsigned kNestBits = 11;
+
   /// Grows until it holds all starts that a distance may need. Shards may still read the old rings.
   struct Log {
     StartLog ring;
@@ -78,12 +80,12 @@ private:
   struct Level {
     Stamp start = 0; ///< Of the current iteration.
     Stamp loopStart = 0;
-    std::uint64_t loopKey = 0;
     Invocation* invocation = nullptr;
+    std::uint64_t loopKey = 0;
+    std::uint64_t serial = 0; ///< Of its invocation, among those of all streams.
     std::uint32_t* iterationsOfLoop = nullptr;
     /// The log outlives the level, and takes the iterations of every loop at this depth.
     Log log;
-    std::uint64_t firstLogIndex = 0;
     std::uint64_t skipped = 0; ///< Iterations that are not in the log.
     Iteration* iteration = nullptr;
     LoopId loop = kNone; ///< kNone for a statement.
@@ -103,7 +105,7 @@ private:
     Index function = kNone;
     std::uint32_t firstRegister = 0;
     std::uint32_t registerEnd = 0;
-    SiteId borrowedSite = 0;
+    Stamp borrowedSite = 0;
     std::uint64_t token = 0;
     bool calledUnknownCode = false;
   };
@@ -115,14 +117,22 @@ private:
     bool maySetErrno = false;
     std::uint32_t running = 0;
     std::uint32_t runningCopies = 0; ///< Kept in the first copy of a source loop.
-    std::uint64_t key = 0;           ///< In the latest batch that it ran in.
+    std::uint64_t batch = 0;         ///< The latest that it ran in, and its index there.
+    std::uint32_t tally = 0;
     bool settled = false;
-    /// Where its time was last added to the nest.
-    ScopeId outer = 0;
-    std::uint64_t* inOuter = nullptr;
+  };
+
+  struct RegionState {
+    std::uint32_t statements = 0;
+    std::uint32_t depth = 0;
+    bool isLoopBody = false;
   };
 
   struct FunctionState {
+    bool known = false;
+    bool library = false;
+    bool namesGlobals = false;
+    std::uint32_t registers = 0;
     std::uint32_t running = 0;
     bool recursive = false;
     Stamp notedThrough = 0;
@@ -133,7 +143,21 @@ private:
   void turnTo(LoopId loop, Stamp now);
   Level& push(LoopId loop, Stamp now);
   void logIteration(Level& level, Stamp now);
-  void pushStatement(StatementRun statement, Stamp now);
+  void start(Level& level, Stamp now);
+  /// Returns the level that was innermost.
+  Level& drop(Stamp now) {
+    top_->invocation->end = now;
+    iteration_ = offsetOf(top_[-1].iteration);
+    return *top_--;
+  }
+  [[nodiscard]] std::uint64_t offsetOf(const Iteration* iteration) const {
+    return (iteration - firstIteration_) * sizeof(Iteration);
+  }
+  /// Counts a scope's time within the innermost one.
+  void addToNest(ScopeId scope, std::uint64_t instructions);
+  void noteObstacle(const Level& statement, Index obstacle);
+  void pushStatement(RegionId region, Stamp now);
+  void advanceStatement(Stamp now);
   void popStatement(Stamp now);
   [[nodiscard]] bool isInStatement() const {
     return top_->loop == kNone && top_->frame == frameCount_;
@@ -143,8 +167,7 @@ private:
   }
   [[nodiscard]] std::uint32_t depthNow() const { return top_->depth; }
   void addInvocation(Level& level);
-  void addIteration(Level& level, Stamp previousStart);
-  void noteFrame();
+  void addIteration(Level& level, Stamp start, Stamp previousStart, std::uint64_t logIndex);
   void grow(Level& level);
   /// `uncounted` of the loop's iterations never entered the body.
   LoopCounts& pop(Stamp now, unsigned uncounted = 0);
@@ -159,49 +182,66 @@ private:
   Iteration* nextIteration_ = nullptr;
   Invocation* nextInvocation_ = nullptr;
   std::uint32_t registerCount_ = 0;
-  std::uint64_t nextLoopKey_ = 1;
-  std::uint64_t firstLoopKey_ = 0; ///< Of this batch.
+  std::uint64_t batches_ = 0;
   std::vector<Level> levels_{1};
   Level* top_ = levels_.data();
   std::vector<Frame> frames_;
-  // These repeat what `frames_` says, for the sake of speed.
+  // These repeat what `frames_` and `top_` say, for the sake of speed.
   std::uint32_t frameCount_ = 1;
   std::uint32_t firstRegister_ = 0;
-  SiteId borrowedSite_ = 0;
+  Stamp borrowedSite_ = 0;
+  std::uint64_t iteration_ = 0;
   std::vector<std::unique_ptr<Stamp[]>> rings_;
   std::vector<LoopState> loops_;
   std::vector<FunctionState> functions_;
   std::vector<Stamp> raisedThrough_;
+  Stamp freesMarkedThrough_ = 0;
   std::unordered_map<Index, Stamp> markedThrough_;
+  std::vector<RegionState> regions_;
+  RecentKeys recentCallees_;
+  RecentKeys recentObstacles_;
+  /// Pairs of scopes, and where their time goes.
+  std::array<std::pair<std::uint64_t, std::uint64_t*>, 1U << kNestBits> recentNests_{};
   StatementLedger ledger_{seen_};
-  std::vector<Invocation*> statementsOfBatch_;
   std::uint32_t noIterations_ = 0; ///< Takes the count of a statement's.
 };
 
-[[gnu::always_inline]] inline void RegionStack::addIteration(Level& level, Stamp previousStart) {
-  const std::uint32_t ordinal = (*level.iterationsOfLoop)++;
-  level.iteration = nextIteration_++;
-  claimAhead(level.iteration);
-  *level.iteration = {.start = level.start,
-                      .loopStart = level.loopStart,
-                      .previousStart = previousStart,
-                      .invocation = level.invocation,
-                      .loopKey = level.loopKey,
-                      .logIndex = level.log.count - 1,
-                      .hitWord = ordinal / 64,
-                      .hitBit = std::uint64_t{1} << (ordinal % 64)};
+[[gnu::always_inline]] inline void
+RegionStack::addIteration(Level& level, Stamp start, Stamp previousStart, std::uint64_t logIndex) {
+  // A load that follows a store may have to wait for that one's address, so the loads come first.
+  Iteration* const iteration = nextIteration_;
+  std::uint32_t* const count = level.iterationsOfLoop;
+  const std::uint32_t ordinal = *count;
+  const std::uint64_t offset = offsetOf(iteration);
+  claimAhead(iteration);
+  *iteration = {.start = start,
+                .previousStart = previousStart,
+                .loopStart = level.loopStart,
+                .invocation = level.invocation,
+                .loopKey = level.loopKey,
+                .position = logIndex - level.log.ring.first,
+                .hitWord = ordinal / 64,
+                .hitBit = std::uint64_t{1} << (ordinal % 64)};
+  *count = ordinal + 1;
+  level.iteration = iteration;
+  nextIteration_ = iteration + 1;
+  iteration_ = offset;
 }
 
 [[gnu::always_inline]] inline void RegionStack::logIteration(Level& level, Stamp now) {
   Log& log = level.log;
   if (log.count == log.growsAt) [[unlikely]]
     grow(level);
-  log.ring.starts[log.count++ & log.ring.mask] = now;
-  addIteration(level, std::exchange(level.start, now));
+  const std::uint64_t index = log.count;
+  Stamp& logged = log.ring.starts[index & log.ring.mask];
+  addIteration(level, now, level.start, index);
+  logged = level.start = now;
+  log.count = index + 1;
 }
 
 [[gnu::always_inline]] inline void RegionStack::iterate(LoopId loop, Stamp now) {
-  if (top_->loop != loop || top_->frame != frameCount_) turnTo(loop, now);
+  if (top_->loop != loop || top_->frame != frameCount_) [[unlikely]]
+    turnTo(loop, now);
   logIteration(*top_, now);
 }
 

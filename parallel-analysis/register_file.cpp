@@ -3,23 +3,86 @@
 namespace dp {
 namespace {
 
-struct RegisterAccess {
-  static constexpr bool kNamed = false;
+[[gnu::always_inline]] inline void hit(const Shortcut& shortcut, const RegisterOp& op,
+                                       const Iteration& carrier) {
+  shortcut.rows[0].hit(carrier);
+  if (op.sinks.size() > 1) shortcut.rows[1].hit(carrier);
+}
 
-  Stamp stamp;
-  const Iteration* iteration;
-  const RegisterRun& run;
-  const RegisterOp& op;
-
-  [[nodiscard]] std::uint64_t storage() const { return pairOf(run.firstRegister + 1, op.object); }
-};
+/// The current iteration of the loop that carries a source from before the innermost, or null.
+[[gnu::always_inline]] inline const Iteration* outerCarrier(Stamp source, const RegisterRun& run,
+                                                            const Iteration& current) {
+  const Iteration& common = *current.invocation->firstAfter(source).around;
+  // A callee's registers are new in each call, though their cells are not.
+  return source < common.start && run.firstRegister < common.invocation->registerEnd ? &common
+                                                                                     : nullptr;
+}
 
 } // namespace
 
 [[gnu::noinline]] void RegisterFile::watchRead(const RegisterOp& op, const Cell& cell,
                                                const Iteration& iteration) {
-  rules_.evidence.noteRead(op.object, cell.write, iteration);
+  evidence_.noteRead(op.object, cell.write, iteration);
   if (--op.watch == 0 && program_.hasOpenCandidate(op.object)) op.watch = UINT8_MAX;
+}
+
+[[gnu::noinline]] void RegisterFile::noteFlow(const RegisterRun& run, const RegisterOp& op,
+                                              Stamp write, const Iteration& carrier,
+                                              Shortcut* own) {
+  std::array sinks{op.sinks.front(), op.sinks.back()};
+  for (Sink& sink : sinks) sink.stamp += run.start;
+  if (op.sinks.size() == 1)
+    dependences_.noteFlow(op.tag, std::array{sinks[0]}, write, carrier, op.object, own);
+  else
+    dependences_.noteFlow(op.tag, sinks, write, carrier, op.object, own);
+}
+
+[[gnu::always_inline]] inline void RegisterFile::dependOnWrite(const RegisterRun& run,
+                                                               const RegisterOp& op, Stamp write,
+                                                               const Iteration& current) {
+  if (write >= current.start) return;
+  if (write >= current.loopStart) {
+    if (Shortcut& own = op.flows[write];
+        own.takesFlow(Shortcut::flowKey(write, current), write, current)) [[likely]]
+      hit(own, op, current);
+    else
+      noteFlow(run, op, write, current, &own);
+  } else if (const Iteration* carrier = outerCarrier(write, run, current)) {
+    const std::uint64_t key = op.tag.bits | Shortcut::flowKey(write, *carrier);
+    if (const Shortcut& shared = dependences_.find(key, op.tag.variant);
+        shared.variant == op.tag.variant && shared.takesFlow(key, write, *carrier)) [[likely]]
+      hit(shared, op, *carrier);
+    else
+      noteFlow(run, op, write, *carrier, nullptr);
+  }
+}
+
+[[gnu::always_inline]] inline void RegisterFile::dependOnRead(const RegisterRun& run,
+                                                              const RegisterOp& op, Stamp read,
+                                                              const Iteration& current) {
+  if (read >= current.start) return;
+  const bool inner = read >= current.loopStart;
+  const Iteration* carrier = inner ? &current : outerCarrier(read, run, current);
+  if (carrier == nullptr) return;
+  const Stamp sink = run.start + op.sinks.back().stamp;
+  const std::uint64_t key =
+      (inner ? 0 : SinkTag::ofWar(sink, op.object).bits) | Shortcut::warKey(*carrier);
+  if (const Shortcut& known = inner ? op.war : dependences_.find(key, op.object);
+      known.takesWar(key, false)) [[likely]]
+    known.rows[0].hit(*carrier);
+  else
+    dependences_.noteWar(sink, read, *carrier, op.object, false, inner ? &op.war : nullptr);
+}
+
+[[gnu::noinline]] void RegisterFile::dependOnEarlierReads(const RegisterRun& run,
+                                                          const RegisterOp& op, Cell& cell,
+                                                          const Iteration& current) {
+  for (; cell.earlier != 0; earlierReads_.pop(cell.earlier))
+    dependOnRead(run, op, EarlierReads::top(cell.earlier), current);
+}
+
+[[gnu::noinline]] void RegisterFile::keepEarlier(Cell& cell, Stamp last, const Iteration& current) {
+  earlierReads_.keepIfCarried(cell.earlier, last, current.invocation->firstAfter(last));
 }
 
 [[gnu::always_inline]] inline void RegisterFile::consumeInOwnLoop(const RegisterRun& run,
@@ -28,19 +91,22 @@ struct RegisterAccess {
   Cell* const frame = &cells_[run.firstRegister];
   for (const RegisterOp* op = run.ops;; ++op) {
     Cell& cell = frame[op->number];
-    const RegisterAccess access{run.start + op->delta, &iteration, run, *op};
     if (op->watch != 0) [[unlikely]]
       watchRead(*op, cell, iteration);
-    if (op->kind <= Reread) {
-      rules_.inspect(cell, access);
-      if (op->kind == Read) rules_.remember(cell, access.stamp, *iteration.invocation);
-    } else {
-      if (op->kind == Write)
-        rules_.write<false>(cell, access);
-      else
-        rules_.write<true>(cell, access);
+    dependOnWrite(run, *op, cell.write, iteration);
+    if (op->kind == Write) {
+      if (cell.read != 0) {
+        dependOnRead(run, *op, cell.read, iteration);
+        if (cell.earlier != 0) [[unlikely]]
+          dependOnEarlierReads(run, *op, cell, iteration);
+      }
       cell.write = run.start + op->lastWrite;
-      if (op->readAfter != 0) cell.read = run.start + op->readAfter;
+      cell.read = op->readAfter == 0 ? 0 : run.start + op->readAfter;
+    } else if (cell.read < iteration.loopStart && op->kind == Read) {
+      if (const Stamp last =
+              cell.keepRead(run.start + op->sinks.front().stamp, iteration.loopStart);
+          last != 0) [[unlikely]]
+        keepEarlier(cell, last, iteration);
     }
     if (op->last) break;
   }
@@ -52,8 +118,8 @@ struct RegisterAccess {
   for (const RegisterOp* op = run.ops;; ++op) {
     Cell& cell = cells_[run.firstRegister + op->number];
     if (op->watch != 0) watchRead(*op, cell, iteration);
-    if (op->kind >= RegisterOp::Kind::Write) {
-      rules_.earlierReads.clear(cell.earlier);
+    if (op->kind == RegisterOp::Kind::Write) {
+      earlierReads_.clear(cell.earlier);
       cell = {run.start + op->lastWrite, 0, 0};
     }
     if (op->last) break;
@@ -61,7 +127,8 @@ struct RegisterAccess {
 }
 
 void RegisterFile::consume(Batch& batch) {
-  rules_.beginBatch(batch);
+  dependences_.beginBatch(batch);
+  evidence_.beginBatch(batch);
   growTo(cells_, batch.registerCount);
   const Iteration* const iterations = batch.iterations.data();
   for (const RegisterRun& run : std::span(batch.registerRuns, batch.registerRunsEnd)) {
@@ -69,12 +136,13 @@ void RegisterFile::consume(Batch& batch) {
     fetchAhead(&run);
     fetchAhead(&iteration);
     if (run.ops == nullptr) [[unlikely]]
-      rules_.evidence.noteLoopEnd(iteration, run.start, run.firstRegister != 0);
-    else if (run.firstRegister < iteration.invocation->registerEnd)
+      evidence_.noteLoopEnd(iteration, run.start, run.firstRegister != 0);
+    else if (run.firstRegister < iteration.invocation->registerEnd) [[likely]]
       consumeInOwnLoop(run, iteration);
     else
       consumeOutsideLoops(run, iteration);
   }
+  dependences_.endBatch();
 }
 
 } // namespace dp

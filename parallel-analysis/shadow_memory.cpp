@@ -5,8 +5,9 @@
 namespace dp {
 
 Page& ShadowMemory::addPages(std::uint64_t address) {
+  const void* table = tables_.emplace_back(kTableBytes / kPageBytes * sizeof(Page)).data();
   directory_[address / kTableBytes] =
-      static_cast<Page*>(tables_.emplace_back(kTableBytes / kPageBytes * sizeof(Page)).data());
+      reinterpret_cast<std::uintptr_t>(table) - reinterpret_cast<std::uintptr_t>(&blank_[0]);
   return *findPage(address);
 }
 

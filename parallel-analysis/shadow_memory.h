@@ -10,6 +10,7 @@
 #include "parallel-analysis/plane_pool.h"
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 
 namespace dp {
@@ -25,34 +26,30 @@ public:
   /// The current batch writes somewhere on the page.
   static constexpr std::uintptr_t kWritten = 2;
 
+  static constexpr std::uintptr_t kExists = 4;
+  static constexpr std::uintptr_t kFlags = kAnonymous | kWritten | kExists;
+
   CellRef() = default;
   CellRef(Cell* cell, std::uintptr_t flags)
-      : bits_(reinterpret_cast<std::uintptr_t>(cell) | flags) {}
+      : bits_(reinterpret_cast<std::uintptr_t>(cell) | flags | (cell != nullptr ? kExists : 0)) {}
 
   /// The cell of this plane for the word of the address.
   [[nodiscard]] CellRef at(std::uint64_t address) const {
     return CellRef(bits_ + (address & (kPageBytes - 8)) * (sizeof(Cell) / 8));
   }
-  [[nodiscard]] bool exists() const { return bits_ >= kPageBytes / 8 * sizeof(Cell); }
+  [[nodiscard]] bool exists() const { return has(kExists); }
   [[nodiscard]] bool has(std::uintptr_t flag) const { return (bits_ & flag) != 0; }
-  [[nodiscard]] std::uintptr_t flags() const { return bits_ & (kAnonymous | kWritten); }
-  /// Whether it has just these flags. Testing so leaves the cell's address in a register.
-  template <std::uintptr_t Flags> [[nodiscard]] bool hasOnly() const {
-    return ((bits_ - Flags) & (kAnonymous | kWritten)) == 0;
-  }
+  [[nodiscard]] std::uintptr_t flags() const { return bits_ & kFlags; }
   void set(std::uintptr_t flag, bool on) { bits_ = on ? bits_ | flag : bits_ & ~flag; }
-  // NOLINTBEGIN(performance-no-int-to-ptr)
-  [[nodiscard]] Cell& cell() const {
-    return *reinterpret_cast<Cell*>(bits_ & ~(kAnonymous | kWritten));
-  }
-  template <std::uintptr_t Flags> [[nodiscard]] Cell& cellWithOnly() const {
-    return *reinterpret_cast<Cell*>(bits_ - Flags);
+  [[nodiscard]] Cell& cell() const { return cellWith(flags()); }
+  /// Flags that are known when compiling cost nothing to take off.
+  [[nodiscard]] Cell& cellWith(std::uintptr_t flags) const {
+    return *std::bit_cast<Cell*>(bits_ - flags);
   }
   [[gnu::always_inline]] void prefetch() const {
-    __builtin_prefetch(reinterpret_cast<void*>(bits_));
-    __builtin_prefetch(reinterpret_cast<void*>(bits_ + offsetof(Cell, earlier)));
+    __builtin_prefetch(std::bit_cast<void*>(bits_));
+    __builtin_prefetch(std::bit_cast<void*>(bits_ + offsetof(Cell, earlier)));
   }
-  // NOLINTEND(performance-no-int-to-ptr)
 
 private:
   explicit CellRef(std::uintptr_t bits) : bits_(bits) {}
@@ -62,7 +59,7 @@ private:
 
 /// A cell is all zero if its bytes belong to a wider one; for a word's first byte, that means an
 /// empty word.
-struct Page {
+struct alignas(128) Page {
   CellRef planes[8];
   /// Null if no variable lies here. Else one for each byte, or just `owner` with a mask of 0.
   ObjectId* owners;
@@ -92,13 +89,18 @@ public:
 
   /// Null if nothing near the address has been touched.
   [[nodiscard]] Page* findPage(std::uint64_t address) const {
-    Page* pages = directory_[address / kTableBytes];
-    return pages == nullptr ? nullptr : pages + address % kTableBytes / kPageBytes;
+    return directory_[address / kTableBytes] == 0 ? nullptr : &pageOrBlank(address);
+  }
+
+  /// A page that must not be changed stands in for one that has not been added.
+  [[nodiscard]] Page& pageOrBlank(std::uint64_t address) const {
+    const auto blank =
+        reinterpret_cast<std::uintptr_t>(&blank_[address % kTableBytes / kPageBytes]);
+    return *std::bit_cast<Page*>(blank + directory_[address / kTableBytes]);
   }
 
   [[nodiscard]] CellRef findCell(std::uint64_t address) const {
-    const Page* page = findPage(address);
-    return page == nullptr ? CellRef() : page->planes[address % 8].at(address);
+    return pageOrBlank(address).planes[address % 8].at(address);
   }
 
   [[nodiscard]] bool holds(std::uint64_t address) const {
@@ -143,13 +145,18 @@ private:
     return plane.at(address).cell();
   }
   /// Makes a cell start at the address.
-  void splitAt(Page& page, std::uint64_t address) { narrowTo(page, address, address & -address); }
+  void splitAt(Page& page, std::uint64_t address) {
+    const CellRef found = page.planes[address % 8].at(address);
+    if (!found.exists() || found.cell().write == 0) narrowTo(page, address, address & -address);
+  }
 
   EarlierReads& earlierReads_;
   unsigned shard_;
   unsigned shards_;
   std::vector<Mapping> tables_;
-  SparseTable<Page*, kAddressLimit / kTableBytes> directory_;
+  SparseTable<Page, kTableBytes / kPageBytes> blank_;
+  /// How far each table lies from the blank one, so that a look-up needs no test.
+  SparseTable<std::uintptr_t, kAddressLimit / kTableBytes> directory_;
   PlanePool planes_{kPlaneCells * sizeof(Cell)};
   std::vector<std::unique_ptr<ObjectId[]>> owners_;
 };

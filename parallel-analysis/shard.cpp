@@ -3,69 +3,52 @@
 namespace dp {
 namespace {
 
-/// Most records are reads that fit their cell and involve no update.
-[[gnu::always_inline]] inline bool isSimpleRead(const Cell& cell, const Record& record) {
-  return record.code.isSimpleRead() &&
-         (((cell.write ^ record.stamp) | cell.read) & (kSpanMask | kUpdateBit)) == 0;
-}
+constexpr std::uint32_t kOnUnwrittenPage = CellRef::kExists | CellRef::kAnonymous;
+constexpr std::uint32_t kOnWrittenPage = kOnUnwrittenPage | CellRef::kWritten;
 
 } // namespace
-/// A loop that ends in this batch can have no WAR on what the batch does not write.
-[[gnu::always_inline]] inline void Shard::rememberUnwritten(Cell& cell, Stamp read) {
-  if (cell.read >= lastingStart_) return;
-  const Stamp last = cell.replaceRead(read);
-  if (last == 0) return;
-  EarlierReads::prefetch(cell.earlier);
-  *nextDisplaced_++ = {&cell, last};
-}
 
-void Shard::keepDisplacedReads() {
-  for (const auto& [cell, read] : std::span(displaced_.data(), nextDisplaced_))
+[[gnu::noinline]] void Shard::keepDisplacedReads(const Displaced* end) {
+  for (const auto& [cell, read] : std::span(displaced_.cbegin(), end))
     rules_.keepEarlier(*cell, read, **lasting_);
-  nextDisplaced_ = displaced_.data();
-}
-
-template <RecordKind Kind, bool Named>
-[[gnu::always_inline]] inline void Shard::access(CellRef found, const Record& record,
-                                                 ObjectId object) {
-  Cell& cell = found.cell();
-  const Iteration& iteration = iterationOf(record);
-  const MemoryAccess<Named> access{record.stamp, &iteration, object};
-  rules_.checkPurity(cell, access.stamp, iteration);
-  if (Named && Kind != RecordKind::Write) rules_.evidence.noteRead(object, cell.write, iteration);
-  if constexpr (Kind != RecordKind::Read) {
-    rules_.write<Kind == RecordKind::Modify>(cell, access);
-  } else {
-    rules_.inspect(cell, access);
-    rules_.remember(cell, access.stamp,
-                    found.has(CellRef::kWritten) ? *iteration.invocation : **lasting_);
-  }
 }
 
 template <bool Named>
 [[gnu::always_inline]] inline void Shard::access(CellRef found, const Record& record,
                                                  ObjectId object) {
   using enum RecordKind;
+  if (Named && object == 0) __builtin_unreachable();
+  Cell& cell = found.cell();
+  const MemoryAccess access{record.stamp, iterationOf(record), object};
   const RecordKind kind = record.code.kind();
-  if (kind == Read) return access<Read, Named>(found, record, object);
-  if (kind == Write) return access<Write, Named>(found, record, object);
-  access<Modify, Named>(found, record, object);
+  if (kind == Write) return rules_.apply<Write, Named>(cell, access);
+  if (record.code.readsBound()) rules_.checkBound(cell, access.stamp, access.iteration);
+  if (kind == Modify) return rules_.apply<Modify, Named>(cell, access);
+  rules_.apply<Read, Named>(cell, access);
+  // A loop that ends in this batch can have no WAR on what the batch does not write.
+  if (found.has(CellRef::kWritten))
+    rules_.remember(cell, access.stamp, access.iteration);
+  else
+    rules_.remember(cell, access.stamp, lastingStart_, *lasting_);
 }
 
-[[gnu::always_inline]] inline void Shard::accessNamed(CellRef found, const Record& record) {
-  const Iteration& iteration = iterationOf(record);
-  if (record.code.readsBound()) rules_.checkBound(found.cell(), record.stamp, iteration);
+[[gnu::always_inline]] inline ObjectId Shard::accessAny(CellRef found, const Record& record) {
   ObjectId object = record.code.subject();
-  if (object == 0) {
-    if (!found.has(CellRef::kAnonymous))
-      object = shadow_.findPage(record.address)->ownerOf(record.address);
-    if (object == 0) return access<false>(found, record, 0);
-    rules_.evidence.notePointerAccess(object, iteration);
-  }
-  access<true>(found, record, object);
+  if (object == 0 && !found.has(CellRef::kAnonymous) && (object = ownerOf(record)) != 0)
+    rules_.evidence.notePointerAccess(object, iterationOf(record));
+  if (object == 0)
+    access<false>(found, record, 0);
+  else
+    access<true>(found, record, object);
+  return object;
 }
 
-void Shard::accessRun(CellRef run, const Record& record) { accessNamed(run, record); }
+[[gnu::noinline]] void Shard::accessCell(CellRef found, const Record& record) {
+  const Stamp write = found.cell().write;
+  const ObjectId object = accessAny(found, record);
+  rules_.finder.dependOnWrite(write, record.code.kind(),
+                              {record.stamp, iterationOf(record), object});
+}
 
 void Shard::accessCells(Page& page, Record record, std::uint64_t end) {
   const std::uint64_t begin = record.address;
@@ -78,7 +61,7 @@ void Shard::accessCells(Page& page, Record record, std::uint64_t end) {
     neighbour = cell.write;
     record.address = address;
     record.stamp = (record.stamp & ~kSpanMask) | (cell.write & kSpanMask);
-    accessNamed({&cell, page.planes[0].flags()}, record);
+    accessCell({&cell, page.planes[0].flags()}, record);
   });
   if (record.code.kind() != RecordKind::Read) shadow_.join(page, begin, end);
 }
@@ -93,72 +76,79 @@ void Shard::accessElement(const Record& record) {
     found = shadow_.narrowTo(page, record.address, bytes);
   }
   if (found.exists())
-    accessNamed(found, record);
+    accessCell(found, record);
   else
     accessCells(page, record, record.address + bytes);
 }
 
-bool Shard::consumeRare(const Record& record) {
-  const RecordKind kind = record.code.kind();
-  if (kind >= RecordKind::Range) return consumeRange(record);
+[[gnu::noinline]] void Shard::consumeRare(const Record* record, Stamp* slot) {
+  *slot = kForever;
+  const RecordKind kind = record->code.kind();
   if (kind == RecordKind::LoopEnd)
-    rules_.evidence.noteLoopEnd(iterationOf(record), record.stamp, record.code.subject() != 0);
-  else
-    accessElement(record);
-  return false;
+    rules_.evidence.noteLoopEnd(iterationOf(*record), record->stamp, record->code.subject() != 0);
+  else if (kind < RecordKind::Range)
+    accessElement(*record);
+  else if (consumeRange(*record))
+    for (std::size_t ahead = 1; ahead <= kAhead; ++ahead) slot[ahead] = lookUp(record[ahead]);
 }
 
-[[gnu::always_inline]] inline void Shard::lookUp(const Record* records, CellRef* cells) const {
-  constexpr std::size_t kUnrolled = 8;
-  for (const Record* const end = records + kBlock; records != end;
-       records += kUnrolled, cells += kUnrolled) {
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < kUnrolled; ++i) {
-      const CellRef cell = shadow_.findCell(records[i].address);
-      cell.prefetch();
-      if (i % 3 == 0) fetchAhead(&records[i]);
-      if (i % 4 == 0) __builtin_prefetch(&iterationOf(records[i]));
-      cells[i] = cell;
-    }
-  }
+/// Takes the record if it is of this kind, names nothing, and fits a cell on a written page that
+/// has no variables. `form` is its code with its page's flags.
+template <RecordKind Kind, std::uint32_t Traits>
+[[gnu::always_inline]] inline bool Shard::accessUsual(std::uint32_t form, Stamp& slot,
+                                                      const Record& record) {
+  if (form != (AccessCode(Kind, 0, Traits).bits() | kOnWrittenPage)) return false;
+  Cell& cell = std::bit_cast<CellRef>(slot).cellWith(kOnWrittenPage);
+  const MemoryAccess access{record.stamp, iterationOf(record), 0};
+  const Stamp write = cell.write;
+  if (!fits(cell, record)) [[unlikely]]
+    return false;
+  if (isUpdate(access.stamp) != (Traits == AccessCode::kUpdate)) __builtin_unreachable();
+  rules_.apply<Kind, false>(cell, access);
+  if (Kind == RecordKind::Read) rules_.remember(cell, access.stamp, access.iteration);
+  slot = write;
+  return true;
 }
 
-[[gnu::noinline]] const Record* Shard::consumeUsual(const Record* next, const Record* end,
-                                                    const CellRef* cells) {
+[[gnu::noinline]] void Shard::consumeBlock(Record* next, const Record* end, Stamp* slot) {
   using enum RecordKind;
-  constexpr std::uintptr_t kUnwritten = CellRef::kAnonymous;
-  constexpr std::uintptr_t kWritten = CellRef::kAnonymous | CellRef::kWritten;
-  for (; next != end; ++next, ++cells) {
-    const Record& record = *next;
-    const CellRef found = *cells;
-    if (found.hasOnly<kUnwritten>()) {
-      Cell& cell = found.cellWithOnly<kUnwritten>();
-      if (isSimpleRead(cell, record) && rules_.isOldNews(cell.write, record.stamp)) [[likely]] {
-        rememberUnwritten(cell, record.stamp);
+  Displaced* displaced = displaced_.data();
+  for (; next != end; ++next, ++slot) {
+    fetchAhead(next);
+    claimAhead(slot);
+    slot[kAhead] = lookUp(next[kAhead]);
+    Record& record = *next;
+    const auto found = std::bit_cast<CellRef>(*slot);
+    const std::uint32_t form = record.code.bits() | found.flags();
+    if (form == kOnUnwrittenPage) {
+      // The most common record of all is a plain read that involves no update.
+      Cell& cell = found.cellWith(kOnUnwrittenPage);
+      if ((((cell.write ^ record.stamp) | cell.read) & (kSpanMask | kUpdateBit)) == 0) [[likely]] {
+        const Stamp write = cell.write;
+        if (const Stamp last = cell.keepRead(record.stamp, lastingStart_); last != 0) {
+          EarlierReads::prefetch(cell.earlier);
+          *displaced++ = {&cell, last};
+        }
+        *slot = write;
         continue;
       }
-    } else if (found.hasOnly<kWritten>()) {
-      Cell& cell = found.cellWithOnly<kWritten>();
-      if (isSimpleRead(cell, record)) {
-        const Iteration& iteration = iterationOf(record);
-        rules_.inspect(cell, MemoryAccess<false>{record.stamp, &iteration});
-        if (cell.read < iteration.loopStart)
-          rules_.remember(cell, record.stamp, *iteration.invocation);
-        continue;
-      }
-      if (record.code.isAnonymous(Modify) && fits(cell, record)) {
-        access<Modify, false>({&cell, kWritten}, record, 0);
-        continue;
-      }
-      if (record.code.isAnonymous(Write) && fits(cell, record)) {
-        access<Write, false>({&cell, kWritten}, record, 0);
-        continue;
-      }
+    } else if (accessUsual<Read, 0>(form, *slot, record) ||
+               accessUsual<Write, 0>(form, *slot, record) ||
+               accessUsual<Modify, AccessCode::kUpdate>(form, *slot, record) ||
+               accessUsual<Modify, 0>(form, *slot, record)) {
+      continue;
     }
-    if (record.code.kind() > Modify || !found.exists() || !fits(found.cell(), record)) break;
-    accessNamed(found, record);
+    if (record.code.isOfOneCell() && found.exists() && fits(found.cell(), record)) [[likely]] {
+      *slot = found.cell().write;
+      if (const ObjectId object = accessAny(found, record); object != record.code.subject())
+        record.code.setSubject(object);
+    } else {
+      if (displaced != displaced_.data())
+        keepDisplacedReads(std::exchange(displaced, displaced_.data()));
+      consumeRare(next, slot);
+    }
   }
-  return next;
+  keepDisplacedReads(displaced);
 }
 
 const Record* Shard::passLoopStarts(const Record* next, const Record* end) {
@@ -168,18 +158,6 @@ const Record* Shard::passLoopStarts(const Record* next, const Record* end) {
   }
   return std::partition_point(
       next, end, [&](const Record& record) { return record.stamp < nextLastingStart_; });
-}
-
-std::size_t Shard::consumeBlock(std::span<const Record> records, const CellRef* cells) {
-  const Record* const first = records.data();
-  const Record* const end = first + records.size();
-  for (const Record* next = first; next != end;) {
-    const Record* const stop = end[-1].stamp < nextLastingStart_ ? end : passLoopStarts(next, end);
-    next = consumeUsual(next, stop, cells + (next - first));
-    if (nextDisplaced_ != displaced_.data()) keepDisplacedReads();
-    if (next != stop && consumeRare(*next++)) return next - first;
-  }
-  return 0;
 }
 
 void Shard::markWrittenPages() {
@@ -200,27 +178,25 @@ void Shard::consume(Batch& batch) {
   batch_ = &batch;
   iterations_ = batch.iterations.data();
   rules_.beginBatch(batch);
+  for (const StatementLink& link : batch.waits[index_]) rules_.finder.statementLinks.addWait(link);
   markWrittenPages();
   lasting_ = batch.lasting.data();
   lastingStart_ = 0;
   nextLastingStart_ = batch.lasting.size() == 1 ? kForever : lasting_[1]->start;
 
   // Past the end lie old records, whose addresses are as harmless to look up as any.
-  const Record* next = batch.records[index_];
+  Record* next = batch.records[index_];
   const Record* const end = batch.ends[index_];
-  std::array<std::array<CellRef, kBlock>, 2> blocks{};
-  while (next < end) {
-    CellRef* current = blocks[0].data();
-    CellRef* following = blocks[1].data();
-    lookUp(next, current);
-    for (std::size_t cutAt = 0; cutAt == 0 && next < end; next += cutAt == 0 ? kBlock : cutAt) {
-      lookUp(next + kBlock, following);
-      fetchAhead(iterationOf(*next).invocation);
-      fetchAhead(&iterationOf(*next).invocation->outerLoop);
-      cutAt = consumeBlock({next, std::min(next + kBlock, end)}, current);
-      std::swap(current, following);
-    }
+  Stamp* slot = batch.lastWrites[index_];
+  for (std::size_t ahead = 0; ahead < kAhead; ++ahead) slot[ahead] = lookUp(next[ahead]);
+  while (next != end) {
+    const Record* stop = std::min<const Record*>(next + kBlock, end);
+    if (stop[-1].stamp >= nextLastingStart_) stop = passLoopStarts(next, stop);
+    consumeBlock(next, stop, slot);
+    slot += stop - next;
+    next += stop - next;
   }
+  rules_.finder.endBatch();
 }
 
 } // namespace dp

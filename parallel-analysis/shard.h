@@ -1,4 +1,5 @@
-// Finds the dependences on one set of pages. A shard shares nothing that needs a lock per access.
+// Keeps the shadow memory of one set of pages, and finds the dependences there, except that it
+// leaves most RAW and WAW to a FlowFinder. A shard shares nothing that needs a lock per access.
 #pragma once
 
 #include "parallel-analysis/cell_rules.h"
@@ -16,9 +17,23 @@ public:
   void handOver(DataObservations& seen) { rules_.handOver(seen); }
 
 private:
-  /// The cells of one block are found and fetched while the block before it is analysed.
-  static constexpr std::size_t kBlock = 48;
+  /// A read that a newer one has replaced in its cell. It waits while its stack is fetched.
+  using Displaced = std::pair<Cell*, Stamp>;
 
+  /// Displaced reads wait for at most so many records.
+  static constexpr std::size_t kBlock = 256;
+  /// A cell is found and fetched this many records before its own. The reference waits in the
+  /// record's place in `Batch::lastWrites`.
+  static constexpr std::size_t kAhead = 32;
+
+  [[nodiscard, gnu::always_inline]] std::uint64_t lookUp(const Record& record) const {
+    const CellRef cell = shadow_.findCell(record.address);
+    cell.prefetch();
+    return std::bit_cast<std::uint64_t>(cell);
+  }
+  [[nodiscard]] ObjectId ownerOf(const Record& record) const {
+    return shadow_.pageOrBlank(record.address).ownerOf(record.address);
+  }
   [[nodiscard]] const Iteration& iterationOf(const Record& record) const {
     return Batch::iterationAt(iterations_, record.iteration);
   }
@@ -27,25 +42,22 @@ private:
     return ((cell.write ^ record.stamp) & kSpanMask) == 0;
   }
   void markWrittenPages();
-  template <RecordKind Kind, bool Named>
-  void access(CellRef found, const Record& record, ObjectId object);
   template <bool Named> void access(CellRef found, const Record& record, ObjectId object);
-  void accessNamed(CellRef found, const Record& record);
-  void rememberUnwritten(Cell& cell, Stamp read);
-  void keepDisplacedReads();
+  /// These leave the dependence on the last write to their caller. This returns the object.
+  ObjectId accessAny(CellRef found, const Record& record);
+  template <RecordKind Kind, std::uint32_t Traits>
+  bool accessUsual(std::uint32_t form, Stamp& slot, const Record& record);
+  void accessCell(CellRef found, const Record& record);
+  void keepDisplacedReads(const Displaced* end);
+  void consumeBlock(Record* next, const Record* end, Stamp* slot);
   /// Moves `lasting_` on to the first record, and returns the first that it does not suit.
   const Record* passLoopStarts(const Record* next, const Record* end);
-  /// Stops at the first record that is not an access of just one cell, and returns it.
-  const Record* consumeUsual(const Record* next, const Record* end, const CellRef* cells);
-  /// Returns how many records it took if it had to stop because cells have moved, and else 0.
-  std::size_t consumeBlock(std::span<const Record> records, const CellRef* cells);
-  void lookUp(const Record* records, CellRef* cells) const;
+  /// Takes a record that is not an access of just one cell.
+  void consumeRare(const Record* record, Stamp* slot);
   /// Returns true if cells have moved.
-  bool consumeRare(const Record& record);
   bool consumeRange(const Record& record);
   void accessElement(const Record& record);
   void sweep(Record record, const Range& range);
-  void accessRun(CellRef run, const Record& record);
   void leaveQuietly(Cell& cell, const Record& record);
   /// For a page without cells. Returns false if it is to have them, and the access is still to do.
   bool accessRuns(Page& page, Record record, std::uint64_t end, unsigned element, bool quiet);
@@ -66,9 +78,7 @@ private:
   const Invocation* const* lasting_ = nullptr;
   Stamp lastingStart_ = 0;
   Stamp nextLastingStart_ = 0;
-  /// Reads that newer ones have replaced in their cells. They wait while their stacks are fetched.
-  std::array<std::pair<Cell*, Stamp>, kBlock> displaced_{};
-  std::pair<Cell*, Stamp>* nextDisplaced_ = displaced_.data();
+  std::array<Displaced, kBlock> displaced_{};
 };
 
 } // namespace dp

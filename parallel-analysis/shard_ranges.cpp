@@ -7,7 +7,7 @@ namespace dp {
 
 void Shard::leaveQuietly(Cell& cell, const Record& record) {
   if (record.code.kind() == RecordKind::Read)
-    return rules_.remember(cell, record.stamp, *iterationOf(record).invocation);
+    return rules_.remember(cell, record.stamp, iterationOf(record));
   rules_.earlierReads.clear(cell.earlier);
   cell = {(record.stamp & ~kSpanMask) | (cell.write & kSpanMask), 0, 0};
 }
@@ -53,7 +53,7 @@ bool Shard::accessRuns(Page& page, Record record, std::uint64_t end, unsigned el
                      [&](Cell& cell, std::uint32_t offset) {
                        cell.write = (cell.write & ~kSpanMask) | (record.stamp & kSpanMask);
                        record.address = start + offset;
-                       quiet ? leaveQuietly(cell, record) : accessRun({&cell, flags}, record);
+                       quiet ? leaveQuietly(cell, record) : accessCell({&cell, flags}, record);
                      });
   return true;
 }

@@ -15,16 +15,19 @@ void StageScheduler::run() {
   });
 }
 
-/// Later stages come first, since they free a batch for the first.
+/// A thread's own stages come first, since no other may run them. Then come the later ones, which
+/// free a batch for the first.
 StageScheduler::Stage* StageScheduler::choose(unsigned thread) {
-  for (std::size_t index = stages_.size(); index-- > 0;) {
+  Stage* chosen = nullptr;
+  for (std::size_t index = 0; index < stages_.size(); ++index) {
     Stage& stage = stages_[index];
     const bool hasInput = index > 0 ? stage.done < stages_[index - 1].done
                                     : !ended_ && stage.done < stages_.back().done + inFlight_;
-    const bool mine = !stage.home || *stage.home == thread || !present_[*stage.home];
-    if (hasInput && mine && !stage.busy) return &stage;
+    if (!hasInput || stage.busy) continue;
+    if (stage.home == thread) return &stage;
+    if (!stage.home || !present_[*stage.home]) chosen = &stage;
   }
-  return nullptr;
+  return chosen;
 }
 
 void StageScheduler::serve(unsigned thread) {

@@ -11,9 +11,7 @@ constexpr std::uint32_t kRunsPerReview = 1024;
 constexpr std::uint64_t kLeastMeanInstructions = 4000;
 
 bool forks(const RegionCounts& counts) {
-  return std::ranges::count_if(counts.statements, [](const StatementCounts& statement) {
-           return std::ranges::any_of(statement.byLevel, &StatementExtremes::mostCalls);
-         }) > 1;
+  return std::ranges::count_if(counts.statements, &StatementCounts::recurses) > 1;
 }
 
 /// Most runs of a region that forks are short, but only its outermost ones must pay.
@@ -31,21 +29,27 @@ bool isTooFine(const RegionCounts& counts) {
 } // namespace
 
 void StatementLedger::begin(RegionId region, std::size_t statements, Stamp now) {
-  growTo(growTo(seen_.regions, region).statements, statements - 1);
-  const std::uint32_t outer = std::exchange(growTo(regions_, region).innermost, stack_.size());
+  RegionState& state = growTo(regions_, region);
+  if (state.runs == 0) growTo(growTo(seen_.regions, region).statements, statements - 1);
+  const std::uint32_t outer = std::exchange(state.innermost, stack_.size());
   const std::uint32_t level =
       outer == kNone ? 0 : std::min(stack_[outer].level + 1, kRecursionLevels - 1);
   stack_.push_back({region, 0, level, outer, now, now});
 }
 
-void StatementLedger::endStatement(Activation& activation, Stamp now) {
+[[gnu::always_inline]] inline void StatementLedger::endStatement(Activation& activation,
+                                                                 Stamp now) {
   const std::uint64_t length = timeOf(now - std::exchange(activation.statementStart, now));
   StatementCounts& counts = seen_.regions[activation.region].statements[activation.statement++];
   if (activation.level == 0) counts.instructions += length;
   // The last level stands for all below it, and so counts their work as its own.
   const bool isLast = activation.level == kRecursionLevels - 1;
-  growTo(counts.byLevel, activation.level)
-      .add({length, isLast ? length : length - activation.inCalls, activation.calls});
+  const StatementExtremes run{length, isLast ? length : length - activation.inCalls,
+                              activation.calls};
+  StatementExtremes& known = growTo(counts.byLevel, activation.level);
+  if (run.longest > known.longest || run.longestOwn > known.longestOwn ||
+      run.mostCalls > known.mostCalls) [[unlikely]]
+    known.add(run);
   activation.longestStatement = std::max(activation.longestStatement, length);
   activation.calls = activation.inCalls = 0;
 }
@@ -53,9 +57,9 @@ void StatementLedger::endStatement(Activation& activation, Stamp now) {
 void StatementLedger::advance(Stamp now) { endStatement(stack_.back(), now); }
 
 std::uint64_t StatementLedger::end(Stamp now) {
-  Activation activation = stack_.back();
+  endStatement(stack_.back(), now);
+  const Activation activation = stack_.back();
   stack_.pop_back();
-  endStatement(activation, now);
   const std::uint64_t length = timeOf(now - activation.start);
   RegionCounts& counts = seen_.regions[activation.region];
   LevelCounts& level = growTo(counts.byLevel, activation.level);

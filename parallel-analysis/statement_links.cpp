@@ -2,15 +2,24 @@
 
 namespace dp {
 
+void StatementLinks::addWait(const StatementLink& link) {
+  addPath(growTo(ancestors_, link.region), link.from, link.to);
+}
+
+[[gnu::noinline]] void StatementLinks::add(const StatementLink& link) {
+  if (!links_.insert(link).second || link.kind != DependenceKind::Raw) return;
+  addWait(link);
+  newWaits_.push_back(link);
+}
+
 TimeSpan StatementLinks::note(DependenceKind kind, Stamp source, Stamp sink,
                               const Invocation& later, ObjectId object) {
-  const StatementRun& run = *later.statement;
+  const StatementRun& run = later.statement;
   const auto [back, span] = later.statementAt(source);
-  const StatementLink link{run.region, run.index - back, run.index, siteOf(sink), object, kind};
-  const std::size_t hash = ((link.sink * 3 + static_cast<unsigned>(kind)) * 7 + link.to) * 5 + back;
-  if (std::exchange(recent_[(hash + object) % recent_.size()], link) != link &&
-      links_.insert(link).second && kind == DependenceKind::Raw)
-    addPath(growTo(ancestors_, run.region), link.from, link.to);
+  if (recent_.add(pairOf(run.region, object), ((sink & kSiteMask) | static_cast<unsigned>(kind)) *
+                                                      kMaxStatements * kMaxStatements +
+                                                  run.index * kMaxStatements + back))
+    add({run.region, run.index - back, run.index, siteOf(sink), object, kind});
   return span;
 }
 

@@ -1,4 +1,4 @@
-// Notes one shard's dependences between the statements of one run of a region.
+// Notes one stage's dependences between the statements of one run of a region.
 #pragma once
 
 #include "parallel-analysis/observations.h"
@@ -19,11 +19,19 @@ public:
            ancestors_[run.region][run.index][run.index - back];
   }
 
+  /// The true dependences that have been found since the last call.
+  std::vector<StatementLink> takeNewWaits() { return std::exchange(newWaits_, {}); }
+  /// One that was found elsewhere.
+  void addWait(const StatementLink& link);
+
   void handOver(DataObservations& seen) { seen.statementLinks.merge(links_); }
 
 private:
-  std::array<StatementLink, 1024> recent_{};
+  void add(const StatementLink& link);
+
+  RecentKeys recent_;
   std::set<StatementLink> links_;
+  std::vector<StatementLink> newWaits_;
   std::vector<Ancestors> ancestors_; ///< By region.
 };
 

@@ -9,11 +9,13 @@ void UpdatePurity::compareUpdates(Stamp earlier, Stamp access, const Iteration& 
   const Invocation* common = earlier >= current.loopStart
                                  ? current.invocation
                                  : current.invocation->firstAfter(earlier).parent;
-  if (common->isInLoop()) related_.add(before, siteOf(access));
+  if (!common->isInLoop()) return;
+  related_.add(before, siteOf(access));
+  stateOf(access).relative = earlier & kSiteMask;
 }
 
 void UpdatePurity::markImpure(Stamp update, Stamp since, const Invocation& current) {
-  Stamp& through = impureThrough(update);
+  Stamp& through = stateOf(update).impureThrough;
   const Invocation* later = since < current.start ? &current.firstAfter(since) : nullptr;
   for (const Invocation* around = later != nullptr ? later->parent : &current;
        around->start > through; around = around->parent)

@@ -15,12 +15,16 @@ class UpdatePurity {
 public:
   explicit UpdatePurity(const Program& program) : program_(program) {}
 
-  /// Two accesses have touched the same byte.
-  [[gnu::always_inline]] void compare(Stamp earlier, Stamp access, const Iteration& current) {
-    if (((earlier ^ access) & kUpdateBit) != 0)
-      spoil((access & kUpdateBit) != 0 ? access : earlier, earlier, current);
-    else if ((access & kUpdateBit) != 0 && ((earlier ^ access) & kSiteMask) != 0)
-      compareUpdates(earlier, access, current);
+  /// The access has touched bytes with this last write and read.
+  [[gnu::always_inline]] void compare(Stamp write, Stamp read, Stamp access,
+                                      const Iteration& current) {
+    if (isUpdate(access)) {
+      meetUpdate(write, access, current);
+      if (read != 0) meetUpdate(read, access, current);
+      return;
+    }
+    if (isUpdate(write)) spoil(write, write, current);
+    if (isUpdate(read)) spoil(read, read, current);
   }
 
   /// The two updates have touched the same byte, and do not commute.
@@ -32,19 +36,32 @@ public:
   void handOver(DataObservations& seen);
 
 private:
-  /// The update is marked in every running loop that began by this time.
-  Stamp& impureThrough(Stamp update) { return impureThrough_[siteOf(update) / 2]; }
+  struct UpdateState {
+    Stamp impureThrough; ///< The update is marked in every running loop that began by this time.
+    Stamp relative;      ///< The site of an update that it is known to be related to.
+  };
+
+  [[nodiscard]] UpdateState& stateOf(Stamp update) const {
+    return updates_.atScaled<stampOfSite(2)>(update & (kSiteMask - kUpdateBit));
+  }
+  [[gnu::always_inline]] void meetUpdate(Stamp earlier, Stamp update, const Iteration& current) {
+    if (!isUpdate(earlier))
+      spoil(update, earlier, current);
+    else if (((earlier ^ update) & kSiteMask) != 0 &&
+             (earlier & kSiteMask) != stateOf(update).relative) [[unlikely]]
+      compareUpdates(earlier, update, current);
+  }
   /// Marks the update in all loops that were running at `since` and still are.
   [[gnu::always_inline]] void spoil(Stamp update, Stamp since, const Iteration& current) {
-    const Stamp through = impureThrough(update);
-    if (current.loopStart > through && since > through && since >= kFirstStamp)
+    const Stamp through = stateOf(update).impureThrough;
+    if (current.loopStart > through && since > through && since >= kFirstStamp) [[unlikely]]
       markImpure(update, since, *current.invocation);
   }
   void markImpure(Stamp update, Stamp since, const Invocation& current);
   void compareUpdates(Stamp earlier, Stamp access, const Iteration& current);
 
   const Program& program_;
-  SparseTable<Stamp, kMaxSites / 2> impureThrough_;
+  SparseTable<UpdateState, kMaxSites / 2> updates_;
   PairSet impure_;
   PairSet related_;
 };

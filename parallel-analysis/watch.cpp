@@ -13,7 +13,7 @@ std::uint32_t distanceOf(Stamp source, const Iteration& carrier) {
   if (source >= carrier.previousStart) return 1;
   std::uint32_t tooNear = 1;
   for (std::uint32_t step = std::bit_floor(std::min<std::uint64_t>(
-           carrier.logIndex,
+           carrier.position,
            source >= carrier.startBefore(kMaxCores) ? kMaxCores : kExactDistance));
        step > 0; step /= 2)
     tooNear += source < carrier.startBefore(tooNear + step) ? step : 0;

@@ -1,0 +1,101 @@
+#include "parallel-analysis/dependence_finder.h"
+
+namespace dp {
+namespace {
+
+SinkTag tagOf(RecordKind kind, Stamp sink, ObjectId object) {
+  constexpr std::array kKinds{static_cast<unsigned>(DependenceKind::Raw),
+                              static_cast<unsigned>(DependenceKind::Waw), SinkTag::kRawAndWaw};
+  return {kKinds[static_cast<std::size_t>(kind)], sink, object};
+}
+
+OuterSources ofAnySite(TimeSpan alike, const Invocation& later, ObjectId object) {
+  return {alike.from, alike.until - alike.from, later.end, 0, object};
+}
+
+OuterSources ofSite(Stamp source, TimeSpan alike, const Invocation& later, ObjectId object) {
+  return {alike.from | (source & kSiteMask), alike.until - alike.from, later.end, kSiteMask,
+          object};
+}
+
+} // namespace
+
+void DependenceFinder::handOver(DataObservations& seen) {
+  log_.handOver(seen);
+  statementLinks.handOver(seen);
+}
+
+inline TimeSpan DependenceFinder::dependWithin(const Invocation& later, Stamp source, Sink sink,
+                                               ObjectId object) {
+  if (!later.isStatement()) return {later.around->start, later.start};
+  if (!later.followsStatementAt(source))
+    return {later.around->start, later.statement.activationStart};
+  return statementLinks.note(sink.kind, source, sink.stamp, later, object);
+}
+
+TimeSpan DependenceFinder::noteFlow(Stamp write, Stamp sink, const Iteration& carrier,
+                                    RecordKind kind, ObjectId object, Shortcut* own) {
+  const Sink raw{DependenceKind::Raw, sink};
+  const Sink waw{DependenceKind::Waw, sink};
+  const SinkTag tag = tagOf(kind, sink, object);
+  if (kind == RecordKind::Modify)
+    return log_.noteFlow(tag, std::array{raw, waw}, write, carrier, object, own);
+  return log_.noteFlow(tag, std::array{kind == RecordKind::Read ? raw : waw}, write, carrier,
+                       object, own);
+}
+
+/// Calls nothing in the usual cases, and so has few registers to save.
+void DependenceFinder::dependOnOuterWrite(Stamp write, Stamp sink, const Iteration& current,
+                                          RecordKind kind, ObjectId object) {
+  const Invocation& later = current.invocation->firstAfter(write);
+  const Iteration& common = *later.around;
+  if (write < common.start) {
+    const std::uint64_t key = tagOf(kind, sink, object).bits | Shortcut::flowKey(write, common);
+    const Shortcut& shared = log_.find(key, object);
+    if (shared.variant == object && shared.takesFlow(key, write, common)) {
+      hit(shared, kind, common);
+      outerWrites(write, sink, kind) = ofSite(write, shared.flowSources(common), later, object);
+      return;
+    }
+  } else if (!later.isStatement()) {
+    outerWrites(write, sink, kind) = ofAnySite({common.start, later.start}, later, object);
+    return;
+  }
+  learnOuterWrite(write, sink, later, kind, object);
+}
+
+[[gnu::noinline]] void DependenceFinder::learnOuterWrite(Stamp write, Stamp sink,
+                                                         const Invocation& later, RecordKind kind,
+                                                         ObjectId object) {
+  OuterSources& known = outerWrites(write, sink, kind);
+  if (const Iteration& common = *later.around; write < common.start) {
+    known = ofSite(write, noteFlow(write, sink, common, kind, object, nullptr), later, object);
+    return;
+  }
+  if (kind == RecordKind::Modify) dependWithin(later, write, {DependenceKind::Raw, sink}, object);
+  const Sink last{kind == RecordKind::Read ? DependenceKind::Raw : DependenceKind::Waw, sink};
+  known = ofAnySite(dependWithin(later, write, last, object), later, object);
+}
+
+void DependenceFinder::dependOnOuterRead(Stamp read, Stamp sink, const Iteration& current,
+                                         ObjectId object, Stamp overwritten) {
+  const Invocation& later = current.invocation->firstAfter(read);
+  const Iteration& common = *later.around;
+  TimeSpan alike{common.loopStart, common.start};
+  if (read >= common.start) {
+    alike = dependWithin(later, read, {DependenceKind::War, sink}, object);
+  } else {
+    const std::uint64_t key = SinkTag::ofWar(sink, object).bits | Shortcut::warKey(common);
+    const Shortcut& shared = log_.find(key, object);
+    const bool input = isInput(overwritten, common, object);
+    if (shared.variant == object && shared.takesWar(key, input)) [[likely]]
+      shared.rows[0].hit(common);
+    else
+      alike = log_.noteWar(sink, read, common, object, input, nullptr);
+    // The next cell may hold input, where this one does not.
+    if (object != 0 && !input && (shared.key != key || shared.reach == 0)) return;
+  }
+  memos_.of(sink).outerReads = ofAnySite(alike, later, object);
+}
+
+} // namespace dp
