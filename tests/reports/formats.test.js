@@ -45,7 +45,7 @@ test("the schema rejects a wrong verdict", () => {
 
 test("fields hold the findings' values", () => {
   const { loops, runs } = reportOf("typical");
-  assert.deepEqual(runs[1], { command: ["./sim"], complete: false, label: "" });
+  assert.deepEqual(runs[1], { command: ["./sim"], complete: false, label: "", focus: null });
   assert.deepEqual(loops[0].private, [{ variable: "t", clause: "private" }]);
   assert.deepEqual(loops[2].dependences[0], {
     kind: "RAW",
