@@ -90,6 +90,11 @@ inline constexpr std::size_t kAheadBytes = 1024;
 [[gnu::always_inline]] inline void claimAhead(const void* next) {
   __builtin_prefetch(static_cast<const char*>(next) + kAheadBytes, 1);
 }
+/// Invocations are read too seldom for the processor to see that they come in order.
+[[gnu::always_inline]] inline void fetchInvocationsAhead(const Invocation& current) {
+#pragma GCC unroll 4
+  for (const Invocation& next : std::span(&current + 1, 4)) __builtin_prefetch(&next);
+}
 
 struct Batch {
   /// A batch is cut at the first event that brings it to this many steps, which bounds its memory.

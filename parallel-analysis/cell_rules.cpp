@@ -28,6 +28,7 @@ void CellRules::dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& cu
 }
 
 void CellRules::keepEarlier(Cell& cell, Stamp last, const Invocation& loop) {
+  fetchInvocationsAhead(loop);
   const Invocation& later = loop.firstAfter(last);
   if (earlierReads.keepIfCarried(cell.earlier, last, later)) return;
   // The new read is in the same iteration, and so a witness for all that `last` would be.

@@ -47,6 +47,7 @@ TimeSpan DependenceFinder::noteFlow(Stamp write, Stamp sink, const Iteration& ca
 /// Calls nothing in the usual cases, and so has few registers to save.
 void DependenceFinder::dependOnOuterWrite(Stamp write, Stamp sink, const Iteration& current,
                                           RecordKind kind, ObjectId object) {
+  fetchInvocationsAhead(*current.invocation);
   const Invocation& later = current.invocation->firstAfter(write);
   const Iteration& common = *later.around;
   if (write < common.start) {

@@ -55,12 +55,13 @@ void DependenceLog::endBatch() {
 }
 
 [[gnu::noinline]] void DependenceLog::addRows(Entry& entry, const Invocation& carrier) {
-  const auto rowOf = [&](const Link* link) {
-    return batch_->hits.rowOf(link->dependence, carrier.tally,
-                              batch_->iterationsOfLoop[carrier.tally]);
+  for (const Link* link : entry.links) __builtin_prefetch(link, 1);
+  const auto rowOf = [&](DependenceId dependence) {
+    return batch_->hits.rowOf(dependence, carrier.tally, batch_->iterationsOfLoop[carrier.tally]);
   };
-  const HitRow first = rowOf(entry.links[0]);
-  entry.shortcut.rows = {first, entry.links[1] == entry.links[0] ? first : rowOf(entry.links[1])};
+  const auto [first, second] = entry.dependences;
+  const HitRow row = rowOf(first);
+  entry.shortcut.rows = {row, second == first ? row : rowOf(second)};
   open_.push_back(&entry.shortcut);
 }
 
@@ -71,10 +72,9 @@ DependenceLog::prepare(SinkTag tag, std::span<const Sink> sinks, Stamp source,
       tag.bits | (carrier.loopKey & ~kWatchedBit) | siteInKey(sinks.front().kind, source);
   Entry& entry = entryFor(key, tag.variant);
   if (entry.key != key || entry.shortcut.variant != tag.variant) [[unlikely]] {
-    Link* const first = &linkFor(sinks.front(), source, carrier, object);
-    entry = {{.variant = tag.variant},
-             key,
-             {first, sinks.size() == 1 ? first : &linkFor(sinks.back(), source, carrier, object)}};
+    Link& first = linkFor(sinks.front(), source, carrier, object);
+    Link& last = sinks.size() == 1 ? first : linkFor(sinks.back(), source, carrier, object);
+    entry = {{.variant = tag.variant}, key, {&first, &last}, {first.dependence, last.dependence}};
   }
   if (entry.shortcut.rows[0].words() == nullptr) addRows(entry, *carrier.invocation);
   return entry;

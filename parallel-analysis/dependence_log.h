@@ -61,6 +61,7 @@ private:
     Shortcut shortcut; ///< Its rows are null until the batch needs them.
     std::uint64_t key;
     std::array<Link*, 2> links;
+    std::array<DependenceId, 2> dependences; ///< Those of the links, a cache miss nearer.
   };
 
   static constexpr unsigned kRecentBits = 13;

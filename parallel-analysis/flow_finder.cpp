@@ -7,11 +7,11 @@ void FlowFinder::consume(Batch& batch) {
   const Iteration* const iterations = batch.iterations.data();
   const Stamp* write = batch.lastWrites[shard_];
   for (const Record& record : std::span(batch.records[shard_], batch.ends[shard_])) {
+    const Iteration& iteration = Batch::iterationAt(iterations, record.iteration);
     fetchAhead(&record);
-    fetchAhead(write);
-    finder_.dependOnWrite(
-        *write++, record.code.kind(),
-        {record.stamp, Batch::iterationAt(iterations, record.iteration), record.code.subject()});
+    fetchAhead(&iteration);
+    finder_.dependOnWrite(*write++, record.code.kind(),
+                          {record.stamp, iteration, record.code.subject()});
   }
   finder_.endBatch();
   batch.waits[shard_] = finder_.statementLinks.takeNewWaits();

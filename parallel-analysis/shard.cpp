@@ -101,6 +101,7 @@ template <RecordKind Kind, std::uint32_t Traits>
   Cell& cell = std::bit_cast<CellRef>(slot).cellWith(kOnWrittenPage);
   const MemoryAccess access{record.stamp, iterationOf(record), 0};
   const Stamp write = cell.write;
+  fetchAhead(&access.iteration);
   if (!fits(cell, record)) [[unlikely]]
     return false;
   if (isUpdate(access.stamp) != (Traits == AccessCode::kUpdate)) __builtin_unreachable();
@@ -115,7 +116,6 @@ template <RecordKind Kind, std::uint32_t Traits>
   Displaced* displaced = displaced_.data();
   for (; next != end; ++next, ++slot) {
     fetchAhead(next);
-    claimAhead(slot);
     slot[kAhead] = lookUp(next[kAhead]);
     Record& record = *next;
     const auto found = std::bit_cast<CellRef>(*slot);
@@ -192,6 +192,7 @@ void Shard::consume(Batch& batch) {
   while (next != end) {
     const Record* stop = std::min<const Record*>(next + kBlock, end);
     if (stop[-1].stamp >= nextLastingStart_) stop = passLoopStarts(next, stop);
+    for (std::size_t ahead = 0; ahead < kBlock; ahead += 8) claimAhead(slot + kBlock + ahead);
     consumeBlock(next, stop, slot);
     slot += stop - next;
     next += stop - next;
