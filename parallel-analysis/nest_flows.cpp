@@ -1,5 +1,7 @@
 #include "parallel-analysis/nest_flows.h"
 
+#include "parallel-analysis/point_sets.h"
+
 #include <algorithm>
 
 namespace dp {
@@ -58,7 +60,7 @@ std::vector<std::pair<const NestAccess*, isl::map>> lastWrites(const NestArray& 
 void addByLoop(NestDependence whole, std::vector<NestDependence>& all) {
   const auto add = [&](std::size_t enclosing, bool carried, const isl::map& pairs) {
     if (!pairs.is_empty())
-      all.push_back({whole.kind, whole.source, whole.sink, enclosing, carried, pairs.coalesce()});
+      all.push_back({whole.kind, whole.source, whole.sink, enclosing, carried, simplified(pairs)});
   };
   const int shared = static_cast<int>(sharedLoops(*whole.source, *whole.sink));
   for (int i = 0; i < shared; ++i) {

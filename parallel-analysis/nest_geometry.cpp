@@ -163,14 +163,14 @@ void NestDomains::follow(Index index) {
   const Index loop = node.position.loop;
   isl::set& domain = nodes_[index];
   if (index == nest_.loop(loop).header) {
-    invocations_[loop] = domain = domain.coalesce();
+    invocations_[loop] = domain = simplified(domain);
     Form counter{};
     counter[nest_.loop(loop).depth] = 1;
     domain = isl::manage(isl_set_add_dims(domain.release(), isl_dim_set, 1));
     domain = domain.intersect(notNegative(on(domain, counter)));
     domain = domain.intersect(zero(on(domain, counter))).unite(passing(domain, loop, -1));
   }
-  domain = domain.coalesce();
+  domain = simplified(domain);
 
   const auto lead = [&](Index next, const isl::set& iterations) {
     if (next > index)

@@ -30,7 +30,7 @@ isl::set unwrittenIn(const NestAccess& access, std::size_t depth, const Dependen
   isl::set rest = access.iterations;
   for (const NestDependence& each : dependences)
     if (each.sink == &access && each.kind != DependenceKind::War && each.enclosing >= depth)
-      rest = rest.subtract(each.pairs.range()).coalesce();
+      rest = simplified(rest.subtract(each.pairs.range()));
   return rest;
 }
 
@@ -39,7 +39,7 @@ isl::set neverOverwritten(const NestAccess& access, const Dependences& dependenc
   isl::set rest = access.iterations;
   for (const NestDependence& each : dependences)
     if (each.source == &access && each.kind != DependenceKind::Raw)
-      rest = rest.subtract(each.pairs.domain()).coalesce();
+      rest = simplified(rest.subtract(each.pairs.domain()));
   return rest;
 }
 
@@ -290,7 +290,7 @@ private:
       if (access.writes() || unread.is_null()) continue;
       const isl::set cells = neverOverwritten(access, dependences).apply(access.cells);
       addActs(lastReads_, array, access, cells.intersect(unread), true);
-      unread = unread.subtract(cells).coalesce();
+      unread = simplified(unread.subtract(cells));
     }
   }
 

@@ -109,7 +109,7 @@ private:
 };
 
 void forEachPiece(const isl::set& set, auto visit) {
-  isl::manage(isl_set_make_disjoint(isl_set_compute_divs(set.coalesce().release())))
+  isl::manage(isl_set_make_disjoint(isl_set_compute_divs(simplified(set).release())))
       .foreach_basic_set([&](const isl::basic_set& piece) {
         if (!piece.is_empty()) visit(ConvexPiece(piece));
       });
@@ -132,6 +132,13 @@ std::int64_t integerOf(const isl::val& value) {
     isl::exception::throw_invalid("not a small integer", __FILE__, __LINE__);
   return value.num_si();
 }
+
+isl::set simplified(const isl::set& set) {
+  const isl::set merged = set.coalesce();
+  return set.n_basic_set() <= 1 || !set.involves_locals() || merged.is_equal(set) ? merged : set;
+}
+
+isl::map simplified(const isl::map& map) { return simplified(map.wrap()).unwrap(); }
 
 std::uint64_t countPoints(const isl::set& set) {
   std::uint64_t count = 0;

@@ -19,6 +19,11 @@ struct Row {
 /// Throws an isl::exception for anything but an integer that fits.
 std::int64_t integerOf(const isl::val& value);
 
+/// The same points in fewer pieces, if isl finds such. Use these, and not its `coalesce`: in
+/// release 0.25, that may add points when it merges pieces with a division in their constraints.
+isl::set simplified(const isl::set& set);
+isl::map simplified(const isl::map& map);
+
 std::uint64_t countPoints(const isl::set& set);
 
 /// The address of a point is `origin` plus its coordinates times the weights.
