@@ -1,6 +1,7 @@
 #include "cli/clang_flags.h"
 
 #include "cli/library_paths.h"
+#include "model/debug_mark.h"
 
 #include <algorithm>
 #include <initializer_list>
@@ -148,6 +149,8 @@ Words clangArguments(const CompilerCall& call, Language driver, const fs::path& 
     appendWords(words, runtimeFlags(call, libraries));
   for (const Argument& argument : call.arguments) appendWords(words, translate(argument));
   if (call.hasSource) appendWords(words, instrumentationFlags(libraries));
+  if (call.hasSource && matches(std::string(lastOption(call, "-g")), {"", "-g0"}))
+    appendWords(words, {"-Xclang", "-dwarf-debug-flags", "-Xclang", kUnwantedDebugInfo});
   return words;
 }
 

@@ -1,13 +1,15 @@
 // The Clang pass plugin. It runs before the optimiser, which then works on instrumented code.
 #include "instrument/errno_watch.h"
-#include "instrument/event_writer.h"
+#include "instrument/event_code.h"
 #include "instrument/focus.h"
 #include "instrument/handler_jumps.h"
 #include "instrument/kept_bitcode.h"
 #include "instrument/library_calls.h"
 #include "instrument/nest_clones.h"
 #include "instrument/planner.h"
+#include "instrument/registration.h"
 #include "instrument/thread_calls.h"
+#include "model/debug_mark.h"
 #include "model/fingerprint.h"
 #include "static/debug_info.h"
 #include "static/equivalence.h"
@@ -15,6 +17,7 @@
 #include "static/module_analysis.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 
@@ -47,6 +50,13 @@ void noteUnproved(FunctionAnalysis& analysis, ArrayRef<ProvedNest> nests) {
       analysis.unproved.insert(&loop);
 }
 
+/// Only the analysis needed them, and they would slow the rest of the compiler down.
+void dropNames(Module& module) {
+  module.getContext().setDiscardValueNames(true);
+  if ((*module.debug_compile_units_begin())->getFlags() == kUnwantedDebugInfo)
+    StripDebugInfo(module);
+}
+
 struct InstrumentPass : PassInfoMixin<InstrumentPass> {
   static PreservedAnalyses run(Module& module, ModuleAnalysisManager& manager) {
     // Without a compile unit this is not C or C++; with the constructor it has been here before.
@@ -60,7 +70,7 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     const KeptBitcode bitcode(module, functions);
     if (focus) focus->narrow(functions, builder);
 
-    EventWriter writer(module);
+    Registration registration(module);
     std::vector<PlannedEvent> plan;
     std::vector<Fallback> fallbacks;
     for (FunctionAnalysis& analysis : reverse(functions)) {
@@ -79,12 +89,12 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
         fallbacks.push_back(cloneNest(std::move(nest), analysis, builder.facts, plan));
       planFunction(analysis, builder, plan);
       errnoWatch.expand(builder.facts, plan);
-      writer.prepare(analysis.function);
+      markInstrumented(analysis.function);
     }
-    notePureFunctions(writer.afterRegistration());
-    planGlobals(writer.afterRegistration(), builder, plan);
+    notePureFunctions(registration.after());
+    planGlobals(registration.after(), builder, plan);
 
-    for (const PlannedEvent& event : plan) writer.write(event);
+    for_each(plan, addEventCall);
     eraseMarkers(module);
     setAside(fallbacks);
     redirectSignalCalls(module);
@@ -93,9 +103,18 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     hideStringMembers(module);
     builder.facts.fingerprint = fingerprintOf(builder.facts);
     if (focus) focus->finish(builder.facts);
-    writer.embed(builder.facts);
+    registration.embed(builder.facts);
     bitcode.store(module, builder.facts);
+    dropNames(module);
     return PreservedAnalyses::none();
+  }
+
+  static bool isRequired() { return true; }
+};
+
+struct ExpandPass : PassInfoMixin<ExpandPass> {
+  static PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*manager*/) {
+    return expandEventCalls(module) ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
 
   static bool isRequired() { return true; }
@@ -109,6 +128,10 @@ extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
             passes.registerPipelineStartEPCallback(
                 [](llvm::ModulePassManager& pipeline, llvm::OptimizationLevel) {
                   pipeline.addPass(dp::InstrumentPass());
+                });
+            passes.registerOptimizerLastEPCallback(
+                [](llvm::ModulePassManager& pipeline, auto... /*levelAndPhase*/) {
+                  pipeline.addPass(dp::ExpandPass());
                 });
           }};
 }

@@ -44,6 +44,7 @@ inline constexpr std::size_t kFactBytes = std::size_t{256} << 20;
 inline constexpr Word kFunctionMark = 0x3276'6279'6870'64cc;
 
 /// Instrumented code appends at `cursor`, after asking for a new chunk if that has reached `limit`.
+/// It may then write up to `kMaxEventWords` words, in several events, unless it makes a call.
 struct Writer {
   Word* cursor;
   Word* limit;

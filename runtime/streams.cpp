@@ -16,8 +16,8 @@ using channel::StreamState;
 using channel::Word;
 using channel::Writer;
 
-/// Returns a writer with room for any event.
-Writer* refill() DP_EXPORT("refill");
+/// Gives the thread a writer with room for `kMaxEventWords`.
+void refill() DP_EXPORT("refill");
 /// Precedes a call that may let another thread go on.
 void handOver(bool startsThread) DP_EXPORT("hand_over");
 /// Precedes a `setjmp`, each of whose returns hands the result to `leaveHandlers`.
@@ -30,9 +30,9 @@ namespace {
 /// Has no room, so the first event of a thread calls `refill`.
 Writer gUnopened{};
 
-/// Takes the events that nobody reads. Threads may race on it: each write stays in bounds.
+/// Takes the events that nobody reads. Each thread has its own cursor, and so stays in bounds.
 Word gWastebasket[kChunkWords];
-Writer gDiscarding{gWastebasket, gWastebasket + kChunkWords - kMaxEventWords};
+__thread Writer tDiscarding;
 
 pthread_key_t gThreadEnd;
 std::atomic<bool> gHadStream;
@@ -67,7 +67,7 @@ struct ChunkChange {
 };
 
 Stream* ownStream() {
-  if (tWriter == &gUnopened || tWriter == &gDiscarding) return nullptr;
+  if (tWriter == &gUnopened || tWriter == &tDiscarding) return nullptr;
   static_assert(offsetof(Stream, writer) == 0);
   return reinterpret_cast<Stream*>(tWriter);
 }
@@ -226,16 +226,16 @@ void handOver(bool startsThread) {
   ++gEpoch;
 }
 
-Writer* refill() {
+void refill() {
   const KeepErrno keep;
   Stream* stream = ownStream();
   if (stream != nullptr)
     publishChunk(*stream);
   else if (gChannel != nullptr && tWriter == &gUnopened)
     stream = openStream();
-  if (stream != nullptr && beginChunk(*stream)) return tWriter = &stream->writer;
-  gDiscarding.cursor = gWastebasket;
-  return tWriter = &gDiscarding;
+  // A signal handler may use up the room that the code it interrupts still counts on.
+  tDiscarding = {gWastebasket, gWastebasket + kChunkWords - 2 * kMaxEventWords};
+  tWriter = stream != nullptr && beginChunk(*stream) ? &stream->writer : &tDiscarding;
 }
 
 } // namespace dp::runtime

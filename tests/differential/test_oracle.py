@@ -160,6 +160,16 @@ class Verdicts(unittest.TestCase):
         loop = repeat(Update(bucket, "+", ONE), when(3, Assign(at(A), at(B))))
         self.assertEqual([one.verdict for one in findings(loop)], ["reduction", "sequential"])
 
+    def test_spoiling_one_inlined_copy_is_tolerated(self):
+        callee = Function("f", [P], [Update(first(P), "^", ONE), Jump("return", value=ZERO)])
+        targets = Place(A, (Binary("%", COUNTER, Constant(2)),)), first(B)
+        calls = [Evaluate(Call(callee, (Address(target),))) for target in targets]
+        loop = repeat(*calls, Assign(S, first(A)))
+        self.assertEqual(
+            [{name for name, _ in one.reductions} for one in findings(loop, callees=[callee])],
+            [{"a", "b"}, set(), {"b"}],
+        )
+
     def test_undefined_behaviour_is_refused(self):
         with self.assertRaises(Unusable):
             exact(repeat(Assign(at(A, 9), ONE)))

@@ -10,6 +10,9 @@ from .history import Carried
 from .trace import Access
 
 
+Statement = tuple[Update | None, tuple[int, ...]]
+
+
 class Grain(Enum):
     """How much is spoilt when, in one invocation, an updated byte is also used in another way."""
 
@@ -19,11 +22,14 @@ class Grain(Enum):
 
 
 class MemoryReductions:
-    def __init__(self, accesses: list[Access], registers: set[Variable]) -> None:
+    """With `by_copy`, each inlined copy of an update counts as a statement of its own."""
+
+    def __init__(self, accesses: list[Access], registers: set[Variable], by_copy: bool) -> None:
+        self._by_copy = by_copy
         self._updated = {a.block for a in accesses if a.update}
         self._updated -= {block for block in self._updated if block.variable in registers}
         self._accesses = [access for access in accesses if access.block in self._updated]
-        self._clashes: dict[Loop, tuple[set, set[Update]]] = {}
+        self._clashes: dict[Loop, tuple[set, set[Statement]]] = {}
 
     def absorbs(self, carried: Carried, grain: Grain) -> bool:
         source, sink = carried.source, carried.sink
@@ -35,36 +41,41 @@ class MemoryReductions:
         if grain is Grain.BYTE:
             return not any((carried.invocation, sink.block, b) in mixed_bytes for b in sink.bytes)
         if grain is Grain.STATEMENT:
-            return spoilt.isdisjoint((source.update, sink.update))
-        return spoilt.isdisjoint(self._families[sink.update])
+            return spoilt.isdisjoint(map(self._statement, (source, sink)))
+        return spoilt.isdisjoint(self._families[self._statement(sink)])
 
-    def _clashes_in(self, loop: Loop) -> tuple[set, set[Update]]:
+    def _statement(self, access: Access) -> Statement:
+        return access.update, access.moment.frame.inlined_at if self._by_copy else ()
+
+    def _clashes_in(self, loop: Loop) -> tuple[set, set[Statement]]:
         if loop not in self._clashes:
             users = defaultdict(set)
             for access in self._accesses:
                 for iteration in access.moment.iterations:
                     if iteration.invocation.loop is loop:
                         for byte in access.bytes:
-                            users[iteration.invocation, access.block, byte].add(access.update)
+                            place = iteration.invocation, access.block, byte
+                            users[place].add(self._statement(access))
             mixed = {
                 byte
-                for byte, updates in users.items()
-                if len({update and update.reduction_operator for update in updates}) > 1
+                for byte, statements in users.items()
+                if len({update and update.reduction_operator for update, _ in statements}) > 1
             }
-            self._clashes[loop] = mixed, {u for byte in mixed for u in users[byte] if u}
+            self._clashes[loop] = mixed, {user for byte in mixed for user in users[byte]}
         return self._clashes[loop]
 
     @cached_property
-    def _families(self) -> dict[Update, set[Update]]:
-        families: dict[Update, set[Update]] = {}
+    def _families(self) -> dict[Statement, set[Statement]]:
+        families: dict[Statement, set[Statement]] = {}
         first_updates = {}
         for access in self._accesses:
             if not access.update:
                 continue
-            families.setdefault(access.update, {access.update})
+            statement = self._statement(access)
+            families.setdefault(statement, {statement})
             for byte in access.bytes:
-                first = first_updates.setdefault((access.block, byte), access.update)
-                if first not in families[access.update]:
-                    joined = families[first] | families[access.update]
+                first = first_updates.setdefault((access.block, byte), statement)
+                if first not in families[statement]:
+                    joined = families[first] | families[statement]
                     families.update(dict.fromkeys(joined, joined))
         return families

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import combinations
+from itertools import combinations, compress, product
 from typing import NamedTuple
 
 from language.syntax import Loop, Program, Variable
@@ -65,7 +65,7 @@ def predict(program: Program) -> Prediction:
 
 def _judge_loops(text: ProgramText, trace: Trace) -> dict[int, list[Finding]]:
     histories = replay(trace.accesses)
-    reductions = MemoryReductions(trace.accesses, text.registers)
+    reductions = [MemoryReductions(trace.accesses, text.registers, copy) for copy in (False, True)]
     invocations: dict[Loop, list[Invocation]] = defaultdict(list)
     for invocation in trace.invocations:
         invocations[invocation.loop].append(invocation)
@@ -112,7 +112,7 @@ class _Judge:
     history: LoopHistory
     invocations: list[Invocation]
     accesses: dict[Variable | None, list[Access]]
-    reductions: MemoryReductions
+    reductions: list[MemoryReductions]
 
     def findings(self) -> list[Finding]:
         inductions = set(filter(self.is_induction, self.text.stepped))
@@ -123,15 +123,13 @@ class _Judge:
             and _owner(one) not in inductions
         ]
         findings = []
-        previous_count = None
-        for grain in Grain:
-            absorbed, rest = [], []
-            for one in carried:
-                (absorbed if self.reductions.absorbs(one, grain) else rest).append(one)
-            # Each grain absorbs a subset of what the one before did.
-            if len(absorbed) != previous_count:
-                findings += self.findings_with(absorbed, rest, grain)
-            previous_count = len(absorbed)
+        known = []
+        for grain, reductions in product(Grain, self.reductions):
+            absorbs = [reductions.absorbs(one, grain) for one in carried]
+            if absorbs not in known:
+                known.append(absorbs)
+                rest = [one for one, absorbed in zip(carried, absorbs) if not absorbed]
+                findings += self.findings_with(list(compress(carried, absorbs)), rest, grain)
         return findings
 
     def findings_with(self, absorbed: list, rest: list, grain: Grain) -> Iterator[Finding]:
