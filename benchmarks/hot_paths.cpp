@@ -93,7 +93,7 @@ void timeStage(benchmark::State& state, Stage timed, std::vector<Word> (*makeEve
   EventTable table(program, [] {});
   ControlObservations seen;
   Decoder decoder(program, table, seen, 1);
-  RegisterFile registers(program);
+  RegisterFile registers(program, 0);
   Shard shard(program, 0, 1);
   FlowFinder flows(program, 0);
   Batch batch(1);

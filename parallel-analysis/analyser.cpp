@@ -107,7 +107,7 @@ private:
   std::shared_ptr<StreamAnalysis> newStream() {
     std::shared_ptr<StreamAnalysis> stream(
         new StreamAnalysis{Decoder(program_, events_, control_, work_.size()),
-                           RegisterFile(program_), WindowCollector(program_)});
+                           RegisterFile(program_, streamCount_++), WindowCollector(program_)});
     for (unsigned shard = 0; shard < shards_; ++shard) {
       stream->shards.emplace_back(program_, shard, shards_);
       stream->flows.emplace_back(program_, shard);
@@ -169,6 +169,7 @@ private:
   SharedAccesses shared_;
   std::vector<std::shared_ptr<StreamAnalysis>> streams_;
   std::deque<Work> work_;
+  std::uint64_t streamCount_ = 0;
   bool sawGarbage_ = false;
 };
 

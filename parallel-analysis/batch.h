@@ -38,7 +38,15 @@ public:
   [[nodiscard]] RecordKind kind() const {
     return static_cast<RecordKind>(bits_ % kBound >> kKindShift);
   }
+  /// For an access of one cell, its kind times a multiple of 8.
+  [[nodiscard]] std::size_t kindTimes(std::size_t factor) const {
+    return (bits_ & 3U << kKindShift) * (factor >> kKindShift);
+  }
   [[nodiscard]] bool isOfOneCell() const { return (bits_ & 4U << kKindShift) == 0; }
+  /// For an access of one cell.
+  [[nodiscard]] bool readsAndWrites() const {
+    return (bits_ & AccessCode(RecordKind::Modify, 0).bits_) != 0;
+  }
   [[nodiscard]] bool readsBound() const { return (bits_ & kBound) != 0; }
   [[nodiscard]] std::uint32_t subject() const { return bits_ >> kSubjectShift; }
   [[nodiscard]] AccessCode as(RecordKind kind) const {

@@ -3,6 +3,7 @@
 namespace dp {
 
 void CellRules::beginBatch(Batch& batch) {
+  lastFound_ = batch.invocations.data();
   finder.beginBatch(batch);
   evidence.beginBatch(batch);
 }
@@ -29,7 +30,9 @@ void CellRules::dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& cu
 
 void CellRules::keepEarlier(Cell& cell, Stamp last, const Invocation& loop) {
   fetchInvocationsAhead(loop);
-  const Invocation& later = loop.firstAfter(last);
+  // The search mostly ends where the last one did, or beyond.
+  const bool resumes = last < lastFound_->start && lastFound_->start <= loop.start && loop.start < lastFound_->end;
+  const Invocation& later = *(lastFound_ = &(resumes ? *lastFound_ : loop).firstAfter(last));
   if (earlierReads.keepIfCarried(cell.earlier, last, later)) return;
   // The new read is in the same iteration, and so a witness for all that `last` would be.
   if (later.followsStatementAt(last)) [[unlikely]]
@@ -40,7 +43,8 @@ void CellRules::keepEarlier(Cell& cell, Stamp last, const Invocation& loop) {
 [[gnu::noinline]] void CellRules::keepForStatement(Cell& cell, Stamp last,
                                                    const Invocation& later) {
   if (kept_.later != later.start || last < kept_.span.from || last >= kept_.span.until) {
-    const auto [back, span] = later.statementAt(last);
+    const std::uint32_t back = later.statementsSince(last);
+    const TimeSpan span{later.statementStart(back), later.statementStart(back - 1)};
     kept_ = {later.start, span,
              timeOf(span.until - span.from) >= kLongStatement &&
                  finder.statementLinks.waitsFor(later.statement, back)};

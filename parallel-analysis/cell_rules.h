@@ -68,6 +68,7 @@ private:
   void dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& current, ObjectId object);
   void keepForStatement(Cell& cell, Stamp last, const Invocation& later);
 
+  const Invocation* lastFound_ = nullptr;
   KeptStatement kept_;
   PairSet writtenBounds_;
 };

@@ -255,18 +255,18 @@ void Decoder::endLoop(Stamp now, bool byItsCondition) {
 void Decoder::addRange(RecordKind kind, Stamp stamp, Range range) {
   const std::uint64_t address = range.address;
   if (address == 0 || address >= kAddressLimit || range.bytes == 0) return;
-  range.bytes = std::min(range.bytes, kAddressLimit - address);
+  const std::uint64_t bytes = std::min(range.bytes, kAddressLimit - address);
   const Record record{address,
                       stamp,
                       static_cast<std::uint32_t>(regions_.iteration()),
                       {kind, static_cast<std::uint32_t>(batch_->ranges.size())}};
   const bool writes = countsAsWrite(range.code, stamp);
-  if (writes) writes_.noteRange(address, range.bytes, stamp);
+  if (writes) writes_.noteRange(address, bytes, stamp);
   if (writes && kind != RecordKind::Clear) batch_->writtenRanges.push_back(batch_->ranges.size());
-  batch_->ranges.push_back(range);
+  batch_->ranges.emplace_back(address, bytes, range.code, range.stride, range.quiet);
   const std::uint64_t shards = shardMask_ + 1;
   const std::uint64_t first = address >> kPageBits;
-  const std::uint64_t last = std::min((address + range.bytes - 1) >> kPageBits, first + shards - 1);
+  const std::uint64_t last = std::min((address + bytes - 1) >> kPageBits, first + shards - 1);
   for (std::uint64_t page = first; page <= last; ++page) *ends_[page & (shards - 1)]++ = record;
 }
 

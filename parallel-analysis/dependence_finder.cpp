@@ -3,10 +3,11 @@
 namespace dp {
 namespace {
 
-SinkTag tagOf(RecordKind kind, Stamp sink, ObjectId object) {
-  constexpr std::array kKinds{static_cast<unsigned>(DependenceKind::Raw),
-                              static_cast<unsigned>(DependenceKind::Waw), SinkTag::kRawAndWaw};
-  return {kKinds[static_cast<std::size_t>(kind)], sink, object};
+SinkTag tagOf(AccessCode code, Stamp sink) {
+  static constexpr std::array kKinds{static_cast<unsigned>(DependenceKind::Raw),
+                                     static_cast<unsigned>(DependenceKind::Waw),
+                                     SinkTag::kRawAndWaw};
+  return {kKinds[static_cast<std::size_t>(code.kind())], sink, code.subject()};
 }
 
 OuterSources ofAnySite(TimeSpan alike, const Invocation& later, ObjectId object) {
@@ -34,48 +35,52 @@ inline TimeSpan DependenceFinder::dependWithin(const Invocation& later, Stamp so
 }
 
 TimeSpan DependenceFinder::noteFlow(Stamp write, Stamp sink, const Iteration& carrier,
-                                    RecordKind kind, ObjectId object, Shortcut* own) {
+                                    AccessCode code, Shortcut* own) {
   const Sink raw{DependenceKind::Raw, sink};
   const Sink waw{DependenceKind::Waw, sink};
-  const SinkTag tag = tagOf(kind, sink, object);
-  if (kind == RecordKind::Modify)
-    return log_.noteFlow(tag, std::array{raw, waw}, write, carrier, object, own);
-  return log_.noteFlow(tag, std::array{kind == RecordKind::Read ? raw : waw}, write, carrier,
-                       object, own);
+  const SinkTag tag = tagOf(code, sink);
+  if (code.readsAndWrites())
+    return log_.noteFlow(tag, std::array{raw, waw}, write, carrier, code.subject(), own);
+  return log_.noteFlow(tag, std::array{code.kind() == RecordKind::Read ? raw : waw}, write, carrier,
+                       code.subject(), own);
 }
 
 /// Calls nothing in the usual cases, and so has few registers to save.
 void DependenceFinder::dependOnOuterWrite(Stamp write, Stamp sink, const Iteration& current,
-                                          RecordKind kind, ObjectId object) {
+                                          AccessCode code, OuterSources& known) {
   fetchInvocationsAhead(*current.invocation);
   const Invocation& later = current.invocation->firstAfter(write);
   const Iteration& common = *later.around;
+  const ObjectId object = code.subject();
   if (write < common.start) {
-    const std::uint64_t key = tagOf(kind, sink, object).bits | Shortcut::flowKey(write, common);
+    const std::uint64_t key = tagOf(code, sink).bits | Shortcut::flowKey(write, common);
     const Shortcut& shared = log_.find(key, object);
     if (shared.variant == object && shared.takesFlow(key, write, common)) {
-      hit(shared, kind, common);
-      outerWrites(write, sink, kind) = ofSite(write, shared.flowSources(common), later, object);
+      hit(shared, code, common);
+      known = ofSite(write, shared.flowSources(common), later, object);
       return;
     }
   } else if (!later.isStatement()) {
-    outerWrites(write, sink, kind) = ofAnySite({common.start, later.start}, later, object);
+    known = ofAnySite({common.start, later.start}, later, object);
     return;
   }
-  learnOuterWrite(write, sink, later, kind, object);
+  learnOuterWrite(write, sink, later, code, known);
 }
 
 [[gnu::noinline]] void DependenceFinder::learnOuterWrite(Stamp write, Stamp sink,
-                                                         const Invocation& later, RecordKind kind,
-                                                         ObjectId object) {
-  OuterSources& known = outerWrites(write, sink, kind);
+                                                         const Invocation& later, AccessCode code,
+                                                         OuterSources& known) {
+  const ObjectId object = code.subject();
   if (const Iteration& common = *later.around; write < common.start) {
-    known = ofSite(write, noteFlow(write, sink, common, kind, object, nullptr), later, object);
+    known = ofSite(write, noteFlow(write, sink, common, code, nullptr), later, object);
     return;
   }
-  if (kind == RecordKind::Modify) dependWithin(later, write, {DependenceKind::Raw, sink}, object);
-  const Sink last{kind == RecordKind::Read ? DependenceKind::Raw : DependenceKind::Waw, sink};
-  known = ofAnySite(dependWithin(later, write, last, object), later, object);
+  const bool reads = code.kind() == RecordKind::Read;
+  TimeSpan alike =
+      dependWithin(later, write, {reads ? DependenceKind::Raw : DependenceKind::Waw, sink}, object);
+  if (code.readsAndWrites())
+    alike.narrowTo(dependWithin(later, write, {DependenceKind::Raw, sink}, object));
+  known = ofAnySite(alike, later, object);
 }
 
 void DependenceFinder::dependOnOuterRead(Stamp read, Stamp sink, const Iteration& current,
@@ -96,7 +101,7 @@ void DependenceFinder::dependOnOuterRead(Stamp read, Stamp sink, const Iteration
     // The next cell may hold input, where this one does not.
     if (object != 0 && !input && (shared.key != key || shared.reach == 0)) return;
   }
-  memos_.of(sink).outerReads = ofAnySite(alike, later, object);
+  memos_.reads(sink).outer = ofAnySite(alike, later, object);
 }
 
 } // namespace dp

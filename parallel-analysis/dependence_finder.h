@@ -25,21 +25,21 @@ public:
   void endBatch() { log_.endBatch(); }
   void handOver(DataObservations& seen);
 
-  /// The RAW of a read, the WAW of a write, or both.
-  [[gnu::always_inline]] void dependOnWrite(Stamp write, RecordKind kind,
-                                            const MemoryAccess& access) {
-    const auto& [sink, current, object] = access;
-    if (write >= current.start) return;
-    SiteMemo::Flows& memo = memos_.of(sink).flows[static_cast<std::size_t>(kind)];
+  /// The RAW of a read, the WAW of a write, or both. The code's subject is the object.
+  [[gnu::always_inline]] void dependOnWrite(Stamp write, Stamp sink, const Iteration& current,
+                                            AccessCode code) {
     if (write < current.loopStart) {
-      if (!memo.outer[write].covers(write, sink, object)) [[unlikely]]
-        dependOnOuterWrite(write, sink, current, kind, object);
-    } else if (Shortcut& own = memo.inner[write];
-               own.variant == object &&
+      if (OuterSources& known = memos_.outerWrites(write, sink, code);
+          !known.covers(write, sink, code.subject())) [[unlikely]]
+        dependOnOuterWrite(write, sink, current, code, known);
+    } else if (write >= current.start) {
+      return;
+    } else if (Shortcut& own = memos_.innerWrites(write, sink, code);
+               own.variant == code.subject() &&
                own.takesFlow(Shortcut::flowKey(write, current), write, current)) [[likely]] {
-      hit(own, kind, current);
+      hit(own, code, current);
     } else {
-      noteFlow(write, sink, current, kind, object, &own);
+      noteFlow(write, sink, current, code, &own);
     }
   }
 
@@ -48,13 +48,13 @@ public:
                                            const MemoryAccess& access) {
     const auto& [sink, current, object] = access;
     if (read >= current.start) return;
-    SiteMemo& memo = memos_.of(sink);
+    ReadMemo& memo = memos_.reads(sink);
     if (read < current.loopStart) {
-      if (!memo.outerReads.covers(read, sink, object)) [[unlikely]]
+      if (!memo.outer.covers(read, sink, object)) [[unlikely]]
         dependOnOuterRead(read, sink, current, object, overwritten);
       return;
     }
-    Shortcut& own = memo.innerReads;
+    Shortcut& own = memo.inner;
     const bool input = isInput(overwritten, current, object);
     if (own.variant == object && own.takesWar(Shortcut::warKey(current), input)) [[likely]]
       own.rows[0].hit(current);
@@ -69,22 +69,19 @@ private:
   static bool isInput(Stamp write, const Iteration& carrier, ObjectId object) {
     return object != 0 && write < carrier.loopStart;
   }
-  [[gnu::always_inline]] static void hit(const Shortcut& shortcut, RecordKind kind,
+  [[gnu::always_inline]] static void hit(const Shortcut& shortcut, AccessCode code,
                                          const Iteration& carrier) {
     shortcut.rows[0].hit(carrier);
-    if (kind == RecordKind::Modify) shortcut.rows[1].hit(carrier);
-  }
-  OuterSources& outerWrites(Stamp write, Stamp sink, RecordKind kind) {
-    return memos_.of(sink).flows[static_cast<std::size_t>(kind)].outer[write];
+    if (code.readsAndWrites()) shortcut.rows[1].hit(carrier);
   }
 
   // These take the access in pieces, so that their callers can keep it in registers.
-  TimeSpan noteFlow(Stamp write, Stamp sink, const Iteration& carrier, RecordKind kind,
-                    ObjectId object, Shortcut* own);
-  void dependOnOuterWrite(Stamp write, Stamp sink, const Iteration& current, RecordKind kind,
-                          ObjectId object);
-  void learnOuterWrite(Stamp write, Stamp sink, const Invocation& later, RecordKind kind,
-                       ObjectId object);
+  TimeSpan noteFlow(Stamp write, Stamp sink, const Iteration& carrier, AccessCode code,
+                    Shortcut* own);
+  void dependOnOuterWrite(Stamp write, Stamp sink, const Iteration& current, AccessCode code,
+                          OuterSources& known);
+  void learnOuterWrite(Stamp write, Stamp sink, const Invocation& later, AccessCode code,
+                       OuterSources& known);
   void dependOnOuterRead(Stamp read, Stamp sink, const Iteration& current, ObjectId object,
                          Stamp overwritten);
   /// `source` lies in the iteration around `later`. Returns the times that are like it.

@@ -10,8 +10,7 @@ void FlowFinder::consume(Batch& batch) {
     const Iteration& iteration = Batch::iterationAt(iterations, record.iteration);
     fetchAhead(&record);
     fetchAhead(&iteration);
-    finder_.dependOnWrite(*write++, record.code.kind(),
-                          {record.stamp, iteration, record.code.subject()});
+    finder_.dependOnWrite(*write++, record.stamp, iteration, record.code);
   }
   finder_.endBatch();
   batch.waits[shard_] = finder_.statementLinks.takeNewWaits();

@@ -32,8 +32,9 @@ void RegionStack::beginBatch(Batch& batch) {
   nextInvocation_ = batch.invocations.data() + 1;
   ++batches_;
   for (Level& level : std::span(levels_).subspan(1, depthNow())) {
-    level.statement.previous = nullptr;
     addInvocation(level);
+    level.statement.previous = nullptr;
+    level.invocation->statement = level.statement;
     const Log& log = level.log;
     addIteration(level, level.start,
                  level.start == level.loopStart ? level.start
@@ -66,7 +67,6 @@ void RegionStack::endBatch(Stamp now) {
   if (level.loop == kNone) {
     level.loopKey = 0;
     level.iterationsOfLoop = &noIterations_;
-    invocation.statement = level.statement;
   } else {
     LoopState& state = loops_[level.loop];
     if (state.batch != batches_) [[unlikely]] {
@@ -147,31 +147,35 @@ void RegionStack::turnTo(LoopId loop, Stamp now) {
   *total += instructions;
 }
 
+/// Copying the run from the level would have to wait for the narrow stores that had just changed it.
+[[gnu::always_inline]] inline void RegionStack::addStatement(Level& level, StatementRun run, Stamp now) {
+  addInvocation(level);
+  level.statement = run;
+  level.invocation->statement = run;
+  logIteration(level, now);
+}
+
 inline void RegionStack::pushStatement(RegionId region, Stamp now) {
   ledger_.begin(region, regions_[region].statements, now);
   Level& level = push(kNone, now);
   const Level& outer = top_[-1];
   const bool isBody = regions_[region].isLoopBody;
-  level.statement = {now, nullptr, region, 0, outer.invocation->isInLoop()};
   level.ownLoop = outer.frame == frameCount_ ? outer.ownLoop : kNone;
   level.scope = isBody ? outer.scope : scopeOfRegion(region);
   if (isBody) level.bodyStatementStart = now;
   level.registerEnd = outer.registerEnd;
   level.outermostOfItsLoop = false;
-  addInvocation(level);
-  logIteration(level, now);
+  addStatement(level, {now, nullptr, region, 0, outer.invocation->isInLoop()}, now);
 }
 
 inline void RegionStack::advanceStatement(Stamp now) {
   ledger_.advance(now);
   Level& level = *top_;
   level.invocation->end = now;
-  level.statement.previous = level.invocation;
-  ++level.statement.index;
-  if (regions_[level.statement.region].isLoopBody) level.bodyStatementStart = now;
+  const StatementRun& run = level.statement;
+  if (regions_[run.region].isLoopBody) level.bodyStatementStart = now;
   start(level, now);
-  addInvocation(level);
-  logIteration(level, now);
+  addStatement(level, {run.activationStart, level.invocation, run.region, static_cast<std::uint16_t>(run.index + 1), run.inLoop}, now);
 }
 
 void RegionStack::popStatement(Stamp now) {
@@ -264,8 +268,7 @@ void RegionStack::enter(Index function, std::uint64_t token, SiteId callSite) {
   if (!state.library || borrowedSite_ == 0)
     borrowedSite_ = state.library ? stampOfSite(callSite) : 0;
   ++frameCount_;
-  frames_.push_back(
-      {function, firstRegister_, firstRegister_ + state.registers, borrowedSite_, token});
+  frames_.emplace_back(function, firstRegister_, firstRegister_ + state.registers, borrowedSite_, token);
   registerCount_ = std::max(registerCount_, firstRegister_ + state.registers);
   if (state.running++ > 0 && !std::exchange(state.recursive, true))
     seen_.recursiveFunctions.insert(function);

@@ -156,6 +156,7 @@ private:
   /// Counts a scope's time within the innermost one.
   void addToNest(ScopeId scope, std::uint64_t instructions);
   void noteObstacle(const Level& statement, Index obstacle);
+  void addStatement(Level& level, StatementRun run, Stamp now);
   void pushStatement(RegionId region, Stamp now);
   void advanceStatement(Stamp now);
   void popStatement(Stamp now);

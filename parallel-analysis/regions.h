@@ -48,8 +48,8 @@ struct alignas(64) Invocation {
   std::uint32_t depth = 0;
   std::uint32_t tally = 0;                 ///< Its loop's index among the batch's.
   std::uint32_t registerEnd = 0;           ///< The registers from this one on belong to callees.
-  const Invocation* outerLoop = nullptr;   ///< Skips those that a run of their own loop encloses.
   const Invocation* farAncestor = nullptr; ///< Keeps a search short under deep recursion.
+  const Invocation* outerLoop = nullptr;   ///< Skips those that a run of their own loop encloses.
   StartLog log;
   StatementRun statement; ///< Valid only if it is one.
 
@@ -59,13 +59,14 @@ struct alignas(64) Invocation {
   [[nodiscard]] bool followsStatementAt(Stamp time) const {
     return isStatement() && time >= statement.activationStart;
   }
-  /// How many statements back that is, and how long it ran.
-  [[nodiscard]] std::pair<std::uint32_t, TimeSpan> statementAt(Stamp time) const {
-    const auto startOf = [&](std::uint32_t back) { return log[-std::uint64_t{back}]; };
-    const std::uint32_t back =
-        *std::ranges::partition_point(std::views::iota(1U, std::uint32_t{statement.index}),
-                                      [&](std::uint32_t n) { return time < startOf(n); });
-    return {back, {startOf(back), startOf(back - 1)}};
+  /// When the statement so many before this one began.
+  [[nodiscard]] Stamp statementStart(std::uint32_t back) const { return log[-std::uint64_t{back}]; }
+  /// How many statements back the time lies.
+  [[nodiscard]] std::uint32_t statementsSince(Stamp time) const {
+    if (time >= statementStart(1)) return 1;
+    return *std::ranges::partition_point(
+        std::views::iota(2U, std::uint32_t{statement.index}),
+        [&](std::uint32_t back) { return time < statementStart(back); });
   }
 
   /// The outermost of this one and its ancestors that began after `time`, as this one did. Its

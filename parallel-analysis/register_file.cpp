@@ -42,7 +42,7 @@ namespace {
                                                                const Iteration& current) {
   if (write >= current.start) return;
   if (write >= current.loopStart) {
-    if (Shortcut& own = op.flows[write];
+    if (Shortcut& own = op.flows[scaledWayOf(write) / kWayStep];
         own.takesFlow(Shortcut::flowKey(write, current), write, current)) [[likely]]
       hit(own, op, current);
     else
@@ -91,6 +91,15 @@ namespace {
   Cell* const frame = &cells_[run.firstRegister];
   for (const RegisterOp* op = run.ops;; ++op) {
     Cell& cell = frame[op->number];
+    if (op->kind != Write && cell.write < iteration.loopStart) {
+      // Reading the same value again tells nothing new.
+      const Stamp invocation = iteration.loopStart ^ stream_;
+      if (op->readsInputOf == invocation) [[likely]] {
+        if (op->last) break;
+        continue;
+      }
+      op->readsInputOf = invocation;
+    }
     if (op->watch != 0) [[unlikely]]
       watchRead(*op, cell, iteration);
     dependOnWrite(run, *op, cell.write, iteration);

@@ -11,8 +11,9 @@ namespace dp {
 
 class RegisterFile {
 public:
-  explicit RegisterFile(Program& program)
-      : program_(program), dependences_(program), evidence_(program) {}
+  /// `stream` is a number that no other stream has.
+  RegisterFile(Program& program, std::uint64_t stream)
+      : stream_(stream), program_(program), dependences_(program), evidence_(program) {}
 
   void consume(Batch& batch);
   void handOver(DataObservations& seen) { dependences_.handOver(seen); }
@@ -31,6 +32,7 @@ private:
                             const Iteration& current);
   void keepEarlier(Cell& cell, Stamp last, const Iteration& current);
 
+  std::uint64_t stream_; ///< Streams share the ops, and have clocks of their own.
   Program& program_;
   DependenceLog dependences_;
   ClauseEvidence evidence_;

@@ -25,6 +25,8 @@ struct RegisterOp {
   bool last = true; ///< Of its event's.
   /// Counts down while a clause may yet make the register right, and is 0 once none can.
   mutable std::uint8_t watch = 0;
+  /// Names the invocation in which it last read a value from before that invocation.
+  mutable Stamp readsInputOf = kForever;
   /// A write stands for all that the event does to the register from then on, and leaves these.
   Stamp lastWrite = 0;
   Stamp readAfter = 0; ///< 0 for none.
@@ -32,7 +34,7 @@ struct RegisterOp {
   boost::container::static_vector<Sink, 2> sinks; ///< RAW for a read, and WAW for a write.
   /// The register stage is alone in using these, and closes them after each batch.
   mutable Shortcut war;
-  mutable BySourceSite<Shortcut> flows;
+  mutable std::array<Shortcut, kSourceWays> flows{};
 };
 
 /// Adds the event's next access. Nothing else can touch a register, so within one iteration only

@@ -35,7 +35,7 @@ void ShadowMemory::continueArray(Page& page, std::uint64_t address, unsigned byt
         return false;
     return true;
   };
-  if (bytes == 8) return;
+  if (bytes == 8 || cellAt(page, address & ~std::uint64_t{7}) != Cell{}) return;
   for (const std::int64_t step : {8, -8}) {
     std::uint64_t word = address & ~std::uint64_t{7};
     if (!isInPage(word - step) || !isSplit(word - step)) continue;

@@ -46,8 +46,7 @@ template <bool Named>
 [[gnu::noinline]] void Shard::accessCell(CellRef found, const Record& record) {
   const Stamp write = found.cell().write;
   const ObjectId object = accessAny(found, record);
-  rules_.finder.dependOnWrite(write, record.code.kind(),
-                              {record.stamp, iterationOf(record), object});
+  rules_.finder.dependOnWrite(write, record.stamp, iterationOf(record), {record.code.kind(), object});
 }
 
 void Shard::accessCells(Page& page, Record record, std::uint64_t end) {

@@ -44,19 +44,11 @@ struct alignas(32) Shortcut {
   }
 };
 
-/// One sink's items. Sites are numbered as they first run, so the sources in
-/// one loop mostly get different ways.
-template <typename Item> struct BySourceSite {
-  static constexpr std::size_t kWays = 4;
-
-  [[gnu::always_inline]] Item& operator[](Stamp source) {
-    // Ids go in steps of two.
-    constexpr Stamp kStep = stampOfSite(2);
-    return *reinterpret_cast<Item*>(reinterpret_cast<char*>(ways.data()) +
-                                    (source & (kWays - 1) * kStep) * (sizeof(Item) / kStep));
-  }
-
-  std::array<Item, kWays> ways{};
-};
+/// What a sink knows is kept in ways, by its source. Sites are numbered as they first run, so the
+/// sources in one loop mostly get different ones.
+inline constexpr std::size_t kSourceWays = 4;
+inline constexpr Stamp kWayStep = stampOfSite(2);
+/// The way, times `kWayStep`.
+constexpr std::size_t scaledWayOf(Stamp source) { return source & (kSourceWays - 1) * kWayStep; }
 
 } // namespace dp

@@ -1,7 +1,7 @@
 // What is remembered for each site, so that most accesses need no search.
 #pragma once
 
-#include "parallel-analysis/mapping.h"
+#include "parallel-analysis/batch.h"
 #include "parallel-analysis/shortcut.h"
 
 namespace dp {
@@ -21,25 +21,35 @@ struct alignas(32) OuterSources {
   }
 };
 
-struct alignas(64) SiteMemo {
-  struct Flows {
-    BySourceSite<OuterSources> outer;
-    BySourceSite<Shortcut> inner;
-  };
-
-  std::array<Flows, 3> flows; ///< For a read, a write, and both in one record.
-  OuterSources outerReads;
-  Shortcut innerReads;
+struct alignas(64) ReadMemo {
+  OuterSources outer;
+  Shortcut inner;
 };
 
 class SiteMemos {
 public:
-  [[gnu::always_inline]] SiteMemo& of(Stamp access) const {
-    return memos_.atScaled<stampOfSite(2)>(access & (kSiteMask - kUpdateBit));
+  [[gnu::always_inline]] OuterSources& outerWrites(Stamp write, Stamp sink, AccessCode code) const {
+    return outerWrites_.atScaled<kWayStep>(wayOf(write, sink, code));
+  }
+  [[gnu::always_inline]] Shortcut& innerWrites(Stamp write, Stamp sink, AccessCode code) const {
+    return innerWrites_.atScaled<kWayStep>(wayOf(write, sink, code));
+  }
+  [[gnu::always_inline]] ReadMemo& reads(Stamp sink) const {
+    return reads_.atScaled<stampOfSite(2)>(sink & kSiteNumberMask);
   }
 
 private:
-  SparseTable<SiteMemo, kMaxSites / 2> memos_;
+  static constexpr std::size_t kWaysOfKind = kMaxSites / 2 * kSourceWays;
+
+  /// A site has ways for a read, for a write, and for both in one record.
+  [[gnu::always_inline]] static std::size_t wayOf(Stamp write, Stamp sink, AccessCode code) {
+    return code.kindTimes(kWaysOfKind * kWayStep) + (sink & kSiteNumberMask) * kSourceWays +
+           scaledWayOf(write);
+  }
+
+  SparseTable<OuterSources, 3 * kWaysOfKind> outerWrites_;
+  SparseTable<Shortcut, 3 * kWaysOfKind> innerWrites_;
+  SparseTable<ReadMemo, kMaxSites / 2> reads_;
 };
 
 } // namespace dp

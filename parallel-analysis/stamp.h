@@ -24,6 +24,7 @@ inline constexpr SiteId kMaxSites = 1U << kSiteBits;
 inline constexpr Stamp kSiteMask = Stamp{kMaxSites - 1} << kSpanBits;
 /// The sites of updates have odd ids, so that a stamp shows whether it came from one.
 inline constexpr Stamp kUpdateBit = 1U << kSpanBits;
+inline constexpr Stamp kSiteNumberMask = kSiteMask - kUpdateBit;
 
 constexpr Stamp stampAt(std::uint64_t time) { return time << kTimeShift; }
 constexpr std::uint64_t timeOf(Stamp stamp) { return stamp >> kTimeShift; }

@@ -34,7 +34,7 @@ void StatementLedger::begin(RegionId region, std::size_t statements, Stamp now) 
   const std::uint32_t outer = std::exchange(state.innermost, stack_.size());
   const std::uint32_t level =
       outer == kNone ? 0 : std::min(stack_[outer].level + 1, kRecursionLevels - 1);
-  stack_.push_back({region, 0, level, outer, now, now});
+  stack_.emplace_back(region, 0, level, outer, now, now);
 }
 
 [[gnu::always_inline]] inline void StatementLedger::endStatement(Activation& activation,
@@ -57,9 +57,8 @@ void StatementLedger::begin(RegionId region, std::size_t statements, Stamp now) 
 void StatementLedger::advance(Stamp now) { endStatement(stack_.back(), now); }
 
 std::uint64_t StatementLedger::end(Stamp now) {
-  endStatement(stack_.back(), now);
-  const Activation activation = stack_.back();
-  stack_.pop_back();
+  Activation& activation = stack_.back();
+  endStatement(activation, now);
   const std::uint64_t length = timeOf(now - activation.start);
   RegionCounts& counts = seen_.regions[activation.region];
   LevelCounts& level = growTo(counts.byLevel, activation.level);
@@ -69,13 +68,15 @@ std::uint64_t StatementLedger::end(Stamp now) {
   RegionState& state = regions_[activation.region];
   state.innermost = activation.outer;
   if (++state.runs % kRunsPerReview == 0 && isTooFine(counts)) abandon(activation.region);
-  if (activation.outer == kNone) {
+  const bool isOutermost = activation.outer == kNone;
+  if (isOutermost) {
     counts.longestStatements += activation.longestStatement;
-    return length;
+  } else {
+    ++stack_[activation.outer].calls;
+    stack_[activation.outer].inCalls += length;
   }
-  ++stack_[activation.outer].calls;
-  stack_[activation.outer].inCalls += length;
-  return 0;
+  stack_.pop_back();
+  return isOutermost ? length : 0;
 }
 
 void StatementLedger::abandon(RegionId region) {

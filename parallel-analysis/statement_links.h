@@ -1,6 +1,7 @@
 // Notes one stage's dependences between the statements of one run of a region.
 #pragma once
 
+#include "parallel-analysis/mapping.h"
 #include "parallel-analysis/observations.h"
 #include "parallel-analysis/regions.h"
 
@@ -9,7 +10,7 @@ namespace dp {
 class StatementLinks {
 public:
   /// `source` lies in an earlier statement of the region's run than `later`, where `sink` is.
-  /// Returns the time that that statement took.
+  /// Returns the times whose sources would tell the same sink nothing new.
   TimeSpan note(DependenceKind kind, Stamp source, Stamp sink, const Invocation& later,
                 ObjectId object);
 
@@ -27,9 +28,17 @@ public:
   void handOver(DataObservations& seen) { seen.statementLinks.merge(links_); }
 
 private:
+  /// The statements that a sink is known to depend on: bit 0 for the one just before it.
+  struct Sources {
+    std::uint64_t sink;
+    std::uint64_t regionAndObject;
+    std::uint64_t known;
+  };
+  static constexpr unsigned kRecentBits = 11;
+
   void add(const StatementLink& link);
 
-  RecentKeys recent_;
+  SparseTable<Sources, 1U << kRecentBits> recent_;
   std::set<StatementLink> links_;
   std::vector<StatementLink> newWaits_;
   std::vector<Ancestors> ancestors_; ///< By region.

@@ -42,7 +42,7 @@ private:
   };
 
   [[nodiscard]] UpdateState& stateOf(Stamp update) const {
-    return updates_.atScaled<stampOfSite(2)>(update & (kSiteMask - kUpdateBit));
+    return updates_.atScaled<stampOfSite(2)>(update & kSiteNumberMask);
   }
   [[gnu::always_inline]] void meetUpdate(Stamp earlier, Stamp update, const Iteration& current) {
     if (!isUpdate(earlier))
