@@ -58,52 +58,50 @@ void Decoder::endStream() {
 
 /// Reading again what the running loop has not written tells nothing new.
 [[gnu::always_inline]] inline bool Decoder::repeats(MemoryOp& op, std::uint64_t address) {
-  const std::uint64_t context = regions_.context();
-  if (address == op.lastAddress && context == op.lastContext &&
-      writes_.unchangedSince(address, regions_.loopStart())) {
-    op.credit += 2;
+  constexpr unsigned kMostCredit = 4096;
+  const LastRead read{&op, address, regions_.context()};
+  LastRead& last = lastReads_[reinterpret_cast<std::uintptr_t>(&op) / sizeof op % lastReads_.size()];
+  if (last == read && writes_.unchangedSince(address, regions_.loopStart())) {
+    op.credit = std::min(op.credit + 2U, kMostCredit);
     return true;
   }
-  op.lastAddress = address;
-  op.lastContext = context;
-  if (--op.credit == 0) op.suspectBits = op.strayBits;
+  last = read;
+  if (--op.credit == 0) op.suspectBits = op.strayBits();
   return false;
 }
 
-[[gnu::always_inline]] inline void Decoder::addRegisters(const Segment& segment, Stamp now,
-                                                         RegisterRun*& next) {
+[[gnu::always_inline]] inline void Decoder::addRegisters(const Segment& segment, Stamp now) {
   if (segment.firstRegisterOp == nullptr) return;
-  claimAhead(next);
-  *next++ = {segment.firstRegisterOp, now, static_cast<std::uint32_t>(regions_.iteration()),
-             regions_.firstRegister()};
+  RegisterRun* const run = nextRegisterRun_++;
+  claimAhead(run);
+  *run = {segment.firstRegisterOp, now, static_cast<std::uint32_t>(regions_.iteration()),
+          regions_.firstRegister()};
 }
 
 template <bool Scatters>
-[[gnu::always_inline]] inline void Decoder::addAccesses(Segment& segment, const Word* words,
-                                                        Stamp now, Cursors& next) {
+[[gnu::always_inline]] inline void Decoder::addAccesses(const Segment& segment, const Word* words,
+                                                        Stamp now, Record*& next) {
   using Pair = std::uint64_t __attribute__((vector_size(16)));
   static_assert(std::endian::native == std::endian::little);
-  addRegisters(segment, now, next.registerRun);
-  MemoryOp* op = segment.accesses.data();
-  const MemoryOp* const end = op + segment.accesses.size();
-  if (op == end) return;
+  addRegisters(segment, now);
+  if (segment.accessOps == 0) return;
 
+  for (const MemoryOp& op : segment.writes()) writes_.note(words[op.slot] + op.offset, now + segment.op.delta);
   const Pair context{now + regions_.borrowedSite(), regions_.iteration()};
-  const Stamp start = now + segment.op.delta;
-  for (const auto& [slot, offset] : segment.writes) writes_.note(words[slot] + offset, start);
-  const std::uint64_t shardMask = shardMask_;
+  MemoryOp* op = segment.firstAccess;
+  const MemoryOp* const end = op + segment.accessOps;
   do {
     const std::uint64_t address = words[op->slot] + op->offset;
     if ((address & op->suspectBits) != 0) [[unlikely]] {
-      if ((address & op->strayBits) != 0) [[unlikely]] {
-        putBack<Scatters>(next);
+      if ((address & op->strayBits()) != 0) [[unlikely]] {
+        if (!Scatters) ends_[0] = next;
         addRange(RecordKind::Range, context[0] + op->delta, {address, spanOf(op->delta), op->code});
-        next = cursors();
+        next = ends_[0];
         continue;
       }
       if (repeats(*op, address)) continue;
     }
-    Record* const record = Scatters ? ends_[(address >> kPageBits) & shardMask]++ : next.record++;
+    Record* const record = Scatters ? ends_[(address >> kPageBits) & shardMask_]++ : next++;
     claimAhead(record);
     record->address = address;
     Pair rest;
@@ -113,60 +111,62 @@ template <bool Scatters>
   } while (++op != end);
 }
 
-void Decoder::replay(Segment& segment, const Word* words, Stamp now) {
-  Cursors next = cursors();
-  addAccesses<true>(segment, words, now, next);
-  putBack<true>(next);
+void Decoder::replay(const Segment& segment, const Word* words, Stamp now) {
+  Record* unused = nullptr;
+  addAccesses<true>(segment, words, now, unused);
 }
 
-void Decoder::replayRegisters(const Segment& segment, Stamp now) {
-  addRegisters(segment, now, nextRegisterRun_);
-}
+void Decoder::replayRegisters(const Segment& segment, Stamp now) { addRegisters(segment, now); }
 
 template <bool Scatters> std::size_t Decoder::decodeAs(std::span<const Word> words) {
   const Word* next = words.data();
   const Word* const end = next + words.size();
   Stamp now = now_;
-  Cursors out = cursors();
+  Record* out = ends_[0];
+  const auto putBack = [&] {
+    if (!Scatters) ends_[0] = out;
+  };
   // One addition counts the accesses and the steps, as a batch has few of either.
   std::uint64_t counts = steps_;
   while (next < end && lowOf(counts) < Batch::kSteps) {
     fetchAhead(next);
-    Segment* segment = events_.find(*next);
+    const Word* const event = next;
+    const Segment* segment = events_.find(*event);
     if (segment == nullptr) [[unlikely]] {
       next = end + 1;
       break;
     }
-    if (segment->op.kind == StepKind::Nest) [[unlikely]] {
-      now_ = now;
-      steps_ = lowOf(counts);
-      putBack<Scatters>(out);
-      if (nests_.replay(segment->op, next)) next += segment->words;
-      out = cursors();
-      now = now_;
-      counts = pairOf(highOf(counts), steps_);
-      continue;
-    }
+    next += events_.wordsOf(*event);
     for (;; ++segment) {
       const Op& op = segment->op;
-      if (op.kind == StepKind::Iterate) {
+      if (op.kind == StepKind::Read) {
+        // It has only accesses.
+      } else if (op.kind == StepKind::Iterate) {
         regions_.iterate(op.subject, now + op.delta);
-      } else if (op.kind != StepKind::Read) [[unlikely]] {
-        putBack<Scatters>(out);
-        execute(op, next, now + op.delta);
-        if (pendingCall_ != nullptr && next + segment->words < end)
-          settleCall(next[segment->words]);
-        out = cursors();
-      }
-      addAccesses<Scatters>(*segment, next, now, out);
-      if (segment->words != 0) [[likely]]
+      } else if (op.kind == StepKind::Nest) [[unlikely]] {
+        now_ = now;
+        steps_ = lowOf(counts);
+        putBack();
+        if (!nests_.replay(op, event)) next = event;
+        out = ends_[0];
+        now = now_;
+        counts = pairOf(highOf(counts), steps_);
         break;
+      } else {
+        putBack();
+        execute(op, event, now + op.delta);
+        if (pendingCall_ != nullptr && next < end) settleCall(*next);
+        out = ends_[0];
+      }
+      addAccesses<Scatters>(*segment, event, now, out);
+      if (segment->isLast) [[likely]] {
+        counts += pairOf(segment->accessCount, segment->steps);
+        now += segment->duration;
+        break;
+      }
     }
-    counts += pairOf(segment->accessCount, segment->steps);
-    now += segment->duration;
-    next += segment->words;
   }
-  putBack<Scatters>(out);
+  putBack();
   now_ = now;
   steps_ = lowOf(counts);
   seen_.accesses.all += highOf(counts);
@@ -185,7 +185,7 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   const Word word = words[op.slot];
   switch (op.kind) {
   case ReadRange:
-  case WriteRange: return addRange(RecordKind::Range, stamp, {word, words[op.extent], op.code});
+  case WriteRange: return addRange(RecordKind::Range, stamp, {word, words[op.extent], op.code()});
   case Gather: return nests_.gather({words + 1, op.extent});
   case BeginNest: return nests_.begin(op);
   case Birth:

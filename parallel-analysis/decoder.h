@@ -29,27 +29,17 @@ public:
 private:
   friend class NestReplay;
 
-  /// Where the next entries go, while a loop keeps that in registers. Fetched from memory, each
-  /// address would have to wait for the one before.
-  struct Cursors {
-    Record* record; ///< Unused if the decoder `Scatters` records to several shards.
-    RegisterRun* registerRun;
-  };
-
   void execute(const Op& op, const channel::Word* words, Stamp now);
   template <bool Scatters> std::size_t decodeAs(std::span<const channel::Word> words);
   void settleCall(channel::Word nextEvent);
-  [[nodiscard]] Cursors cursors() const { return {ends_[0], nextRegisterRun_}; }
-  template <bool Scatters> void putBack(Cursors cursors) {
-    if (!Scatters) ends_[0] = cursors.record;
-    nextRegisterRun_ = cursors.registerRun;
-  }
   bool repeats(MemoryOp& op, std::uint64_t address);
-  void addRegisters(const Segment& segment, Stamp now, RegisterRun*& next);
+  void addRegisters(const Segment& segment, Stamp now);
+  /// `next` stands for the end of the only shard's records, while a loop keeps that in a register.
+  /// It is unused if the decoder `Scatters` records to several shards.
   template <bool Scatters>
-  void addAccesses(Segment& segment, const channel::Word* words, Stamp now, Cursors& next);
+  void addAccesses(const Segment& segment, const channel::Word* words, Stamp now, Record*& next);
   /// As the two above, which are inlined into `decode`.
-  void replay(Segment& segment, const channel::Word* words, Stamp now);
+  void replay(const Segment& segment, const channel::Word* words, Stamp now);
   void replayRegisters(const Segment& segment, Stamp now);
   void addRange(RecordKind kind, Stamp stamp, Range range);
   void endLoop(Stamp now, bool byItsCondition);
@@ -76,6 +66,15 @@ private:
   SiteId callSite_ = 0;
   std::unordered_map<std::uint64_t, std::uint64_t> blockSizes_;
   bool sawGarbage_ = false;
+  /// What each op that may be repeating itself read last. They share the slots.
+  struct LastRead {
+    const MemoryOp* op = nullptr;
+    std::uint64_t address = 0;
+    std::uint64_t context = 0;
+
+    bool operator==(const LastRead&) const = default;
+  };
+  std::array<LastRead, 1024> lastReads_;
   RecentWrites writes_;
   NestReplay nests_{*this};
 };

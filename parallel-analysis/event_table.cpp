@@ -12,8 +12,8 @@ std::uint32_t depthOf(const ModuleFacts& module, Index loop) {
 }
 
 bool mayOverlap(const MemoryOp& a, const MemoryOp& b) {
-  return a.slot != b.slot ||
-         (a.offset < b.offset + spanOf(b.delta) && b.offset < a.offset + spanOf(a.delta));
+  const std::int64_t ahead = std::int64_t{a.offset} - b.offset;
+  return a.slot != b.slot || (ahead < spanOf(b.delta) && -ahead < spanOf(a.delta));
 }
 
 /// A site's read of an address adds nothing to its earlier one, and merges with its later write,
@@ -41,17 +41,29 @@ std::uint32_t weightOf(StepKind kind) {
   return addsSeveral ? Batch::kStepsPerIteration : 1;
 }
 
-void finish(Segment& segment) {
-  for (MemoryOp& access : segment.accesses) {
-    access.strayBits = (spanOf(access.delta) - 1) | -kAddressLimit;
-    if (!countsAsWrite(access.code, access.delta)) continue;
-    access.suspectBits = access.strayBits;
-    segment.writes.emplace_back(access.slot, access.offset);
-  }
-  if (!segment.registers.empty()) segment.firstRegisterOp = segment.registers.data();
-}
-
 } // namespace
+
+std::span<Segment> EventTable::finish(std::vector<Draft> drafts) {
+  std::pmr::polymorphic_allocator<> allocator(&memory_);
+  Segment* const first = allocator.allocate_object<Segment>(drafts.size());
+  Segment* next = first;
+  for (auto& [op, accesses, registers] : drafts) {
+    Segment& segment = *new (next++) Segment{.op = op};
+    segment.accessOps = accesses.size();
+    for (std::size_t index = 0; index < segment.accessOps; ++index) {
+      if (!countsAsWrite(accesses[index].code, accesses[index].delta)) continue;
+      accesses[index].suspectBits = accesses[index].strayBits();
+      accesses.push_back(accesses[index]);
+      ++segment.writeOps;
+    }
+    segment.firstAccess = allocator.allocate_object<MemoryOp>(accesses.size());
+    std::uninitialized_copy(accesses.begin(), accesses.end(), segment.firstAccess);
+    segment.registerOps = registers.size();
+    if (!registers.empty())
+      segment.firstRegisterOp = registerOps_.emplace_back(std::move(registers)).data();
+  }
+  return {first, next};
+}
 
 Segment* EventTable::compile(std::uint64_t id) {
   if (program_.moduleOfEvent(id) == nullptr) loadModules_();
@@ -59,13 +71,13 @@ Segment* EventTable::compile(std::uint64_t id) {
   if (module == nullptr) return nullptr;
 
   const EventFacts& facts = module->facts.events[id - module->firstEvent];
-  std::vector<Segment>& segments = segments_.emplace_back();
+  std::vector<Draft> drafts;
   std::uint32_t steps = 0;
   for (const Step& step : facts.steps) {
     // A loop that has finished needs no leaving.
-    if (step.kind == StepKind::Leave && !segments.empty() &&
-        segments.back().op.kind == StepKind::Finish &&
-        step.subject + 1 == depthOf(module->facts, segments.back().op.subject - module->firstLoop))
+    if (step.kind == StepKind::Leave && !drafts.empty() &&
+        drafts.back().op.kind == StepKind::Finish &&
+        step.subject + 1 == depthOf(module->facts, drafts.back().op.subject - module->firstLoop))
       continue;
     const Op op = link(step, *module);
     if (step.kind == StepKind::Statement) {
@@ -74,19 +86,19 @@ Segment* EventTable::compile(std::uint64_t id) {
     }
     steps += weightOf(step.kind);
     const bool isAccess = step.kind <= StepKind::Write;
-    if (!isAccess || segments.empty()) segments.push_back({isAccess ? Op{} : op});
+    if (!isAccess || drafts.empty()) drafts.push_back({isAccess ? Op{} : op});
     if (isAccess && step.slot == kFrameSlot)
       addRegisterAccess(
-          segments.back().registers, step.offset / 8, op.code.subject(),
+          drafts.back().registers, step.offset / 8, op.code().subject(),
           {step.kind == StepKind::Read ? DependenceKind::Raw : DependenceKind::Waw, op.delta});
     else if (isAccess)
-      addAccess(segments.back().accesses,
-                {.delta = op.delta, .code = op.code, .offset = step.offset, .slot = step.slot});
+      addAccess(drafts.back().accesses,
+                {.delta = op.delta, .code = op.code(), .offset = step.offset, .slot = step.slot});
   }
-  if (segments.empty()) segments.emplace_back();
-  std::ranges::for_each(segments, finish);
+  if (drafts.empty()) drafts.emplace_back();
+  const std::span<Segment> segments = finish(std::move(drafts));
   Segment& last = segments.back();
-  last.words = facts.words;
+  last.isLast = true;
   last.accessCount = std::ranges::count_if(facts.steps, [](const Step& step) {
     return step.kind <= StepKind::WriteRange && step.slot != kFrameSlot;
   });
@@ -94,8 +106,7 @@ Segment* EventTable::compile(std::uint64_t id) {
   last.steps = steps;
   growTo(events_, id) = segments.data();
   eventCount_ = events_.size();
-  ran_.resize(eventCount_);
-  ran_[id] = true;
+  growTo(words_, id) = facts.words;
   return segments.data();
 }
 
@@ -117,9 +128,9 @@ Op EventTable::link(const Step& step, LinkedModule& module) {
     const SiteFacts& facts = *program_.sites[site].facts;
     const bool writes = step.kind == Write || step.kind == WriteRange;
     op.delta |= stampOfSite(site);
-    op.code = {writes ? RecordKind::Write : RecordKind::Read, objectId(facts.object),
+    op.symbol = AccessCode(writes ? RecordKind::Write : RecordKind::Read, objectId(facts.object),
                (facts.bound && !writes ? AccessCode::kBound : 0) |
-                   (facts.update != Operator::None ? AccessCode::kUpdate : 0)};
+                   (facts.update != Operator::None ? AccessCode::kUpdate : 0)).bits();
     break;
   }
   case Birth: op.subject = objectId(step.subject); break;

@@ -6,27 +6,27 @@
 #include "parallel-analysis/register_ops.h"
 
 #include <functional>
+#include <memory_resource>
 #include <unordered_set>
 
 namespace dp {
 
 /// An access of 1, 2, 4 or 8 bytes at a word of the event plus an offset.
-struct alignas(16) MemoryOp {
+struct alignas(32) MemoryOp {
   // These three lie as in a record, so that one vector addition fills it.
   Stamp delta = 0; ///< Its time within the event, its site and its span.
   std::uint32_t noIteration = 0;
   AccessCode code;
 
-  std::int64_t offset = 0;
   /// An address with any of these bits needs a closer look. All are set while `credit` lasts.
   std::uint64_t suspectBits = ~std::uint64_t{0};
-  std::uint32_t slot = 0;
+  std::int32_t offset = 0;
+  std::uint16_t slot = 0;
+  /// The check whether a read merely repeats itself stops for good once it has failed too often.
+  std::uint16_t credit = 64;
 
-  /// What a read remembers while the decoder checks whether it merely repeats itself.
-  std::uint32_t credit = 64; ///< The check stops for good once it has failed too often.
-  std::uint64_t lastAddress = 0;
-  std::uint64_t lastContext = 0;
-  std::uint64_t strayBits = 0; ///< Those that an aligned, valid address lacks.
+  /// Those that an aligned, valid address lacks.
+  [[nodiscard]] std::uint64_t strayBits() const { return (spanOf(delta) - 1) | -kAddressLimit; }
 };
 
 /// The read of an update that writes nothing, as a maximum's may, must still meet the other reads
@@ -42,24 +42,33 @@ struct Op {
   std::uint8_t slot = 0;
   std::uint8_t extent = 0;
   std::uint32_t subject = 0; ///< For a call or a free, the obstacle.
-  AccessCode code;
-  std::uint64_t symbol = 0; ///< A statement's position; a function's hash; for a nest, the id of
-                            ///< its module's first event.
+  /// A statement's position; a function's hash; a range's AccessCode; for a nest, the id of its
+  /// module's first event.
+  std::uint64_t symbol = 0;
+
+  [[nodiscard]] AccessCode code() const { return std::bit_cast<AccessCode>(lowOf(symbol)); }
 };
 
-/// One Op, and the accesses up to the next. An event is an array of these.
-struct Segment {
+/// One Op, and the accesses up to the next. An event is an array of these, a cache line each.
+struct alignas(64) Segment {
   Op op; ///< Its kind is Read if there is none.
   const RegisterOp* firstRegisterOp = nullptr;
-  std::vector<MemoryOp> accesses;
-  std::vector<std::pair<std::uint32_t, std::int32_t>> writes; ///< Their slots and offsets.
+  /// A copy of each that counts as a write follows them.
+  MemoryOp* firstAccess = nullptr;
+  std::uint16_t accessOps = 0;
+  std::uint16_t writeOps = 0;
+  std::uint16_t registerOps = 0;
   /// These are the whole event's, and are set in its last segment only.
+  bool isLast = false;
   std::uint32_t steps = 0;
   std::uint32_t accessCount = 0; ///< Of memory, as the program makes them.
-  std::uint64_t words = 0;
   Stamp duration = 0;
-  std::vector<RegisterOp> registers;
+
+  [[nodiscard]] std::span<const RegisterOp> registers() const { return {firstRegisterOp, registerOps}; }
+  [[nodiscard]] std::span<MemoryOp> accesses() const { return {firstAccess, accessOps}; }
+  [[nodiscard]] std::span<const MemoryOp> writes() const { return {firstAccess + accessOps, writeOps}; }
 };
+static_assert(sizeof(Segment) == 64);
 
 class EventTable {
 public:
@@ -72,7 +81,9 @@ public:
     return id < eventCount_ && events_[id] != nullptr ? events_[id] : compile(id);
   }
 
-  [[nodiscard]] bool hasRun(std::uint64_t id) const { return id < ran_.size() && ran_[id]; }
+  /// For an event that has been found. The next event's place need not wait for this one's segments.
+  [[nodiscard]] std::size_t wordsOf(std::uint64_t id) const { return words_[id]; }
+  [[nodiscard]] bool hasRun(std::uint64_t id) const { return id < eventCount_ && words_[id] != 0; }
 
   /// From now on, events have no steps for the region's statements.
   void omit(RegionId region);
@@ -80,16 +91,25 @@ public:
   void omitAllRegions() { omitsAll_ = true; }
 
 private:
+  struct Draft {
+    Op op;
+    std::vector<MemoryOp> accesses;
+    std::vector<RegisterOp> registers;
+  };
+
   Segment* compile(std::uint64_t id);
+  std::span<Segment> finish(std::vector<Draft> drafts);
   Op link(const Step& step, LinkedModule& module);
 
   Program& program_;
   std::function<void()> loadModules_;
   std::vector<Segment*> events_;
   std::size_t eventCount_ = 0; ///< Its size, one load away.
-  std::vector<bool> ran_;
-  /// Those that have been replaced stay, since batches may still point into them.
-  std::vector<std::vector<Segment>> segments_;
+  std::vector<std::uint8_t> words_;
+  /// Keeps an event's parts together. Those that have been replaced stay, since batches may still
+  /// point into them.
+  std::pmr::monotonic_buffer_resource memory_;
+  std::deque<std::vector<RegisterOp>> registerOps_;
   std::unordered_map<RegionId, std::vector<std::uint64_t>> eventsOfRegion_;
   std::unordered_set<RegionId> omitted_;
   bool omitsAll_ = false;

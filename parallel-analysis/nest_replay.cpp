@@ -195,8 +195,8 @@ bool NestReplay::findSteadyPath(Index index, std::uint64_t passes) {
   const NestLoop& loop = nest_.loop(index);
   steadyPath_.clear();
   strided_.clear();
-  gathers_.accesses.clear();
-  gathers_.words = 0;
+  gathers_.clear();
+  gatheredWords_ = 0;
   Stamp duration = 0;
   Index next = loop.header;
   do {
@@ -204,32 +204,32 @@ bool NestReplay::findSteadyPath(Index index, std::uint64_t passes) {
     if (node.test != kNone && !node.testsLoop && nest_.forms[node.test][loop.depth] != 0)
       return false;
     steadyPath_.push_back(next);
-    for (const MemoryOp& op : segmentOf(next).accesses) {
+    for (const MemoryOp& op : segmentOf(next).accesses()) {
       const Index address = node.addresses[op.slot - 1];
       if (address == kNone)
-        gathers_.accesses.emplace_back(op).slot =
-            gathers_.words +
+        gathers_.emplace_back(op).slot =
+            gatheredWords_ +
             std::count(node.addresses.begin(), node.addresses.begin() + op.slot - 1, kNone);
       else
         strided_.push_back({&op,
                             static_cast<std::uint64_t>(valueOf(address, loop.depth)) + op.offset,
                             nest_.forms[address][loop.depth], duration});
     }
-    if (node.gatheredReads > 0) gathers_.words += std::ranges::count(node.addresses, kNone);
+    if (node.gatheredReads > 0) gatheredWords_ += std::ranges::count(node.addresses, kNone);
     duration += segmentOf(next).duration;
     next = holds(node, loop.depth) ? node.next : node.otherwise;
   } while (next != loop.header);
   // What follows the last way round is one more iteration, or the start of one.
-  return isSteady(strided_, passes + 1) && (gathers_.words == 0 || gathersMissWrites(passes));
+  return isSteady(strided_, passes + 1) && (gatheredWords_ == 0 || gathersMissWrites(passes));
 }
 
 bool NestReplay::gathersMissWrites(std::uint64_t passes) const {
   const std::span<const Word> words = std::span(gathered_).subspan(nextGathered_);
-  if (words.size() < passes * gathers_.words) return false;
-  return std::ranges::all_of(gathers_.accesses, [&](const MemoryOp& read) {
+  if (words.size() < passes * gatheredWords_) return false;
+  return std::ranges::all_of(gathers_, [&](const MemoryOp& read) {
     Word lowest = ~Word{0};
     Word highest = 0;
-    for (std::size_t at = read.slot; at < words.size(); at += gathers_.words) {
+    for (std::size_t at = read.slot; at < words.size(); at += gatheredWords_) {
       lowest = std::min(lowest, words[at] + read.offset);
       highest = std::max(highest, words[at] + read.offset);
     }
@@ -257,17 +257,18 @@ void NestReplay::sweep(const NestLoop& loop) {
     waitUntil_ += onClock(spend(node, count), waitUntil_);
   }
   counters_[loop.depth] = static_cast<std::int64_t>(count);
-  if (gathers_.words > 0)
+  if (gatheredWords_ > 0)
     sweptGathers_ = count;
   else
     decoder_.now_ = waitUntil_;
 }
 
 void NestReplay::addSweptGathers() {
+  const Segment reads{.firstAccess = gathers_.data(), .accessOps = static_cast<std::uint16_t>(gathers_.size())};
   for (; sweptGathers_ > 0 && !decoder_.batchIsFull(); --sweptGathers_) {
-    decoder_.replay(gathers_, &gathered_[nextGathered_], decoder_.now_);
-    decoder_.steps_ += gathers_.accesses.size();
-    nextGathered_ += gathers_.words;
+    decoder_.replay(reads, &gathered_[nextGathered_], decoder_.now_);
+    decoder_.steps_ += gathers_.size();
+    nextGathered_ += gatheredWords_;
   }
   if (sweptGathers_ == 0) decoder_.now_ = waitUntil_;
 }

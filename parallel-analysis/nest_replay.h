@@ -81,7 +81,8 @@ private:
   std::vector<Index> steadyPath_;
   std::vector<StridedAccess> strided_;
   /// The path's other reads, with a slot for each gathered word of an iteration.
-  Segment gathers_;
+  std::vector<MemoryOp> gathers_;
+  std::size_t gatheredWords_ = 0;
   std::uint64_t sweptGathers_ = 0; ///< Iterations whose gathered reads are still to be added.
 
   std::span<const Act> acts_; ///< Still to be performed.

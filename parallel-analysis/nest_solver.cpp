@@ -124,13 +124,13 @@ private:
                        iterations,
                        isl::manage(isl_map_from_domain(iterations.copy()))});
       };
-      for (const MemoryOp& op : segment.accesses) {
+      for (const MemoryOp& op : segment.accesses()) {
         Form address = nest_.forms[node.addresses[op.slot - 1]];
         address[0] += op.offset;
         if (op.code.kind() != Write) add(op.delta, op.code.as(Read)).address = address;
         if (op.code.kind() != Read) add(op.delta, op.code.as(Write)).address = address;
       }
-      for (const RegisterOp& op : segment.registers) {
+      for (const RegisterOp& op : segment.registers()) {
         const auto addUse = [&](Stamp site, RecordKind kind) {
           add(site, {kind, op.object}).registerNumber = op.number;
         };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 namespace dp {
@@ -19,7 +20,7 @@ public:
   }
 
   [[gnu::always_inline]] void note(std::uint64_t address, Stamp stamp) {
-    written_[address / 8 % kWords] = stamp;
+    noteWord(address / 8, stamp);
     const std::uint64_t page = address >> kPageBits;
     if (listed_[page % kPages] != page) [[unlikely]]
       list(page);
@@ -32,15 +33,25 @@ public:
       return;
     }
     for (std::uint64_t word = address / 8; word <= (address + bytes - 1) / 8; ++word)
-      written_[word % kWords] = stamp;
+      noteWord(word, stamp);
   }
 
-  /// Addresses share their slots, so this may be false in error. That costs only time.
-  [[nodiscard]] bool unchangedSince(std::uint64_t address, Stamp time) const {
-    return written_[address / 8 % kWords] < time && lastLongRange_ < time;
+  /// Addresses share their slots, so this may be false in error. That costs only time. A word that
+  /// is asked about is watched, so that a sweep through the others does not hide it.
+  bool unchangedSince(std::uint64_t address, Stamp time) {
+    const std::uint64_t slot = address / 8 % kWords;
+    if (std::exchange(watched_[slot], address / 8) != address / 8)
+      watchedWritten_[slot] = written_[slot];
+    return watchedWritten_[slot] < time && lastLongRange_ < time;
   }
 
 private:
+  [[gnu::always_inline]] void noteWord(std::uint64_t word, Stamp stamp) {
+    written_[word % kWords] = stamp;
+    if (watched_[word % kWords] == word) [[unlikely]]
+      watched_[word % kWords] = 0;
+  }
+
   [[gnu::noinline]] void list(std::uint64_t page) {
     listed_[page % kPages] = page;
     pages_->push_back((page << kPageBits) % kAddressLimit);
@@ -53,6 +64,8 @@ private:
 
   Stamp lastLongRange_ = 0;
   std::array<Stamp, kWords> written_{};
+  std::array<std::uint64_t, kWords> watched_{};
+  std::array<Stamp, kWords> watchedWritten_{};
   std::array<std::uint64_t, kPages> listed_{};
   std::vector<std::uint64_t>* pages_ = nullptr;
 };

@@ -25,7 +25,7 @@ bool meetAcrossIterations(const StridedAccess& a, const StridedAccess& b,
 bool isRegular(const StridedAccess& access) {
   const auto& [op, address, stride, start] = access;
   return stride == 0 || (stride >= -kMaxStride && stride <= kMaxStride &&
-                         ((address | (address + stride)) & op->strayBits) == 0);
+                         ((address | (address + stride)) & op->strayBits()) == 0);
 }
 
 } // namespace
