@@ -31,7 +31,8 @@ void CellRules::dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& cu
 void CellRules::keepEarlier(Cell& cell, Stamp last, const Invocation& loop) {
   fetchInvocationsAhead(loop);
   // The search mostly ends where the last one did, or beyond.
-  const bool resumes = last < lastFound_->start && lastFound_->start <= loop.start && loop.start < lastFound_->end;
+  const bool resumes =
+      last < lastFound_->start && lastFound_->start <= loop.start && loop.start < lastFound_->end;
   const Invocation& later = *(lastFound_ = &(resumes ? *lastFound_ : loop).firstAfter(last));
   if (earlierReads.keepIfCarried(cell.earlier, last, later)) return;
   // The new read is in the same iteration, and so a witness for all that `last` would be.

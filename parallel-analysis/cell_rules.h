@@ -10,7 +10,8 @@ namespace dp {
 
 class CellRules {
 public:
-  explicit CellRules(Program& program) : evidence(program), purity(program), finder(program) {}
+  explicit CellRules(Program& program)
+      : evidence(program, false), purity(program), finder(program) {}
 
   void beginBatch(Batch& batch);
   void handOver(DataObservations& seen);

@@ -49,21 +49,35 @@ void ClauseEvidence::markPointerAccess(ObjectId object, const Invocation& curren
   through = current.start;
 }
 
-void ClauseEvidence::noteLoopEnd(const Iteration& last, Stamp end, bool overshot) {
-  const LinkedLoop& loop = program_.loops[last.invocation->loop];
-  const Stamp finalStart = overshot ? last.previousStart : last.start;
-  for (const auto& [object, candidate] : loop.candidates) {
-    if (program_.isSettled(candidate)) continue;
-    ObjectState& state = objects_[object];
-    auto history = std::ranges::find(state.histories, candidate, &History::candidate);
-    if (history == state.histories.end())
-      history = state.histories.insert(history, {candidate, {}});
+void ClauseEvidence::dropSettled(Histories& histories) const {
+  std::erase_if(histories,
+                [&](const History* history) { return program_.isSettled(history->candidate); });
+}
 
+ClauseEvidence::Histories& ClauseEvidence::historiesOf(LoopId loop) {
+  std::optional<Histories>& histories = growTo(loops_, loop);
+  if (histories) return *histories;
+  histories.emplace();
+  const LinkedLoop& linked = program_.loops[loop];
+  for (const auto& [object, candidate] : linked.candidates) {
+    if (linked.isInRegister(candidate) != ofRegisters_ || program_.isSettled(candidate)) continue;
+    histories->push_back(&histories_.emplace_back(object, candidate));
+    objects_[object].histories.push_back(histories->back());
+  }
+  return *histories;
+}
+
+void ClauseEvidence::noteLoopEnd(const Iteration& last, Stamp end, bool overshot) {
+  const Stamp finalStart = overshot ? last.previousStart : last.start;
+  Histories& histories = historiesOf(last.invocation->loop);
+  dropSettled(histories);
+  for (History* history : histories) {
+    ObjectState& state = objects_[history->object];
     std::deque<Ended>& invocations = history->invocations;
     // Recursive invocations wrote to the variables of frames that are gone.
     while (!invocations.empty() && invocations.back().start >= last.loopStart)
       invocations.pop_back();
-    invocations.push_back({last.loopStart, finalStart, end});
+    invocations.emplace_back(last.loopStart, finalStart, end);
     if (invocations.size() > kRememberedInvocations) {
       invocations[1].start = invocations[0].start;
       invocations.pop_front();
@@ -75,13 +89,18 @@ void ClauseEvidence::noteLoopEnd(const Iteration& last, Stamp end, bool overshot
 }
 
 void ClauseEvidence::noteReadAfterLoops(ObjectState& state, Stamp write) {
-  std::erase_if(state.histories,
-                [&](const History& history) { return program_.isSettled(history.candidate); });
+  dropSettled(state.histories);
   if (state.histories.empty()) state.lastLoopEnd = 0;
   state.knownFrom = 0;
   state.knownUntil = kForever;
-  for (const auto& [candidate, invocations] : state.histories) {
-    const auto after = std::ranges::upper_bound(invocations, write, {}, &Ended::end);
+  for (const History* history : state.histories) {
+    const auto& [object, candidate, invocations] = *history;
+    // Most reads are of recent writes, and a search of the whole would miss the cache.
+    auto after = invocations.end();
+    for (int step = 0; step < 2 && after != invocations.begin() && write < after[-1].end; ++step)
+      --after;
+    if (after != invocations.begin() && write < after[-1].end)
+      after = std::ranges::upper_bound(invocations.begin(), after, write, {}, &Ended::end);
     Stamp from = after == invocations.begin() ? 0 : std::prev(after)->end;
     Stamp until = after == invocations.end() ? kForever : after->start;
     if (write >= until) {

@@ -15,7 +15,9 @@ public:
   /// Past this many invocations, the oldest count as one whose early iterations wrote everything.
   static constexpr std::size_t kRememberedInvocations = 1024;
 
-  explicit ClauseEvidence(Program& program) : program_(program) {}
+  /// It sees either the accesses of registers or those of memory.
+  ClauseEvidence(Program& program, bool ofRegisters)
+      : program_(program), ofRegisters_(ofRegisters) {}
 
   void beginBatch(const Batch& batch);
 
@@ -46,9 +48,11 @@ private:
 
   /// The ended invocations of a loop that may yet privatise the object, in time order.
   struct History {
+    ObjectId object;
     CandidateId candidate;
     std::deque<Ended> invocations;
   };
+  using Histories = std::vector<History*>;
 
   struct ObjectState {
     Stamp lastLoopEnd = 0;
@@ -60,16 +64,21 @@ private:
     Stamp inputFloor = 0;
     Stamp pointerThrough = 0;
     std::uint32_t inputsNoted = 0;
-    std::vector<History> histories;
+    Histories histories;
   };
 
+  Histories& historiesOf(LoopId loop);
+  void dropSettled(Histories& histories) const;
   void noteReadAfterLoops(ObjectState& state, Stamp write);
   void noteInput(ObjectId object, Stamp write, const Invocation& current);
   void markPointerAccess(ObjectId object, const Invocation& current);
   void mark(ObjectId object, const Invocation& invocation, Evidence evidence);
 
   Program& program_;
+  bool ofRegisters_;
   std::uint32_t moduleCount_ = 0;
+  std::deque<History> histories_;
+  std::vector<std::optional<Histories>> loops_;
   std::vector<ObjectState> objects_;
   RecentKeys marked_;
 };

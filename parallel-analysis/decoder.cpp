@@ -60,7 +60,8 @@ void Decoder::endStream() {
 [[gnu::always_inline]] inline bool Decoder::repeats(MemoryOp& op, std::uint64_t address) {
   constexpr unsigned kMostCredit = 4096;
   const LastRead read{&op, address, regions_.context()};
-  LastRead& last = lastReads_[reinterpret_cast<std::uintptr_t>(&op) / sizeof op % lastReads_.size()];
+  LastRead& last =
+      lastReads_[reinterpret_cast<std::uintptr_t>(&op) / sizeof op % lastReads_.size()];
   if (last == read && writes_.unchangedSince(address, regions_.loopStart())) {
     op.credit = std::min(op.credit + 2U, kMostCredit);
     return true;
@@ -86,7 +87,8 @@ template <bool Scatters>
   addRegisters(segment, now);
   if (segment.accessOps == 0) return;
 
-  for (const MemoryOp& op : segment.writes()) writes_.note(words[op.slot] + op.offset, now + segment.op.delta);
+  for (const MemoryOp& op : segment.writes())
+    writes_.note(words[op.slot] + op.offset, now + segment.op.delta);
   const Pair context{now + regions_.borrowedSite(), regions_.iteration()};
   MemoryOp* op = segment.firstAccess;
   const MemoryOp* const end = op + segment.accessOps;

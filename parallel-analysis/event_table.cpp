@@ -129,8 +129,9 @@ Op EventTable::link(const Step& step, LinkedModule& module) {
     const bool writes = step.kind == Write || step.kind == WriteRange;
     op.delta |= stampOfSite(site);
     op.symbol = AccessCode(writes ? RecordKind::Write : RecordKind::Read, objectId(facts.object),
-               (facts.bound && !writes ? AccessCode::kBound : 0) |
-                   (facts.update != Operator::None ? AccessCode::kUpdate : 0)).bits();
+                           (facts.bound && !writes ? AccessCode::kBound : 0) |
+                               (facts.update != Operator::None ? AccessCode::kUpdate : 0))
+                    .bits();
     break;
   }
   case Birth: op.subject = objectId(step.subject); break;

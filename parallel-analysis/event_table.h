@@ -64,9 +64,13 @@ struct alignas(64) Segment {
   std::uint32_t accessCount = 0; ///< Of memory, as the program makes them.
   Stamp duration = 0;
 
-  [[nodiscard]] std::span<const RegisterOp> registers() const { return {firstRegisterOp, registerOps}; }
+  [[nodiscard]] std::span<const RegisterOp> registers() const {
+    return {firstRegisterOp, registerOps};
+  }
   [[nodiscard]] std::span<MemoryOp> accesses() const { return {firstAccess, accessOps}; }
-  [[nodiscard]] std::span<const MemoryOp> writes() const { return {firstAccess + accessOps, writeOps}; }
+  [[nodiscard]] std::span<const MemoryOp> writes() const {
+    return {firstAccess + accessOps, writeOps};
+  }
 };
 static_assert(sizeof(Segment) == 64);
 
@@ -81,7 +85,8 @@ public:
     return id < eventCount_ && events_[id] != nullptr ? events_[id] : compile(id);
   }
 
-  /// For an event that has been found. The next event's place need not wait for this one's segments.
+  /// For an event that has been found. The next event's place need not wait for this one's
+  /// segments.
   [[nodiscard]] std::size_t wordsOf(std::uint64_t id) const { return words_[id]; }
   [[nodiscard]] bool hasRun(std::uint64_t id) const { return id < eventCount_ && words_[id] != 0; }
 

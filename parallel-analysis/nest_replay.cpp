@@ -264,7 +264,8 @@ void NestReplay::sweep(const NestLoop& loop) {
 }
 
 void NestReplay::addSweptGathers() {
-  const Segment reads{.firstAccess = gathers_.data(), .accessOps = static_cast<std::uint16_t>(gathers_.size())};
+  const Segment reads{.firstAccess = gathers_.data(),
+                      .accessOps = static_cast<std::uint16_t>(gathers_.size())};
   for (; sweptGathers_ > 0 && !decoder_.batchIsFull(); --sweptGathers_) {
     decoder_.replay(reads, &gathered_[nextGathered_], decoder_.now_);
     decoder_.steps_ += gathers_.size();

@@ -18,7 +18,10 @@ public:
 
   /// The shards know too which variable lies where, but only later.
   void noteBirth(std::uint64_t address, std::uint64_t bytes, ObjectId object) {
-    if (object != 0) births_[address] = {bytes, ++birthCount_, object};
+    if (object == 0) return;
+    auto& [known, birth] = recentBirths_[spread<kRecentBits>(address)];
+    if (known != address || birth == nullptr) birth = &births_[known = address];
+    *birth = {bytes, ++birthCount_, object};
   }
 
   DataObservations seen;
@@ -26,6 +29,7 @@ public:
 private:
   /// Smaller invocations add up to a solution's cost only if they come more often than this.
   static constexpr std::uint64_t kMostRepeats = 256;
+  static constexpr unsigned kRecentBits = 9;
 
   struct Entry {
     std::vector<Form> forms;
@@ -52,6 +56,7 @@ private:
   std::deque<RegisterOp> registerOps_;
   std::unordered_map<LoopId, LoopState> loops_;
   std::unordered_map<std::uint64_t, Birth> births_;
+  std::array<std::pair<std::uint64_t, Birth*>, 1U << kRecentBits> recentBirths_{};
   std::uint64_t birthCount_ = 0;
 };
 

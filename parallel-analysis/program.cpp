@@ -25,6 +25,11 @@ CandidateId LinkedLoop::candidateFor(ObjectId object) const {
   return found != candidates.end() && found->first == object ? found->second : kNone;
 }
 
+bool LinkedLoop::isInRegister(CandidateId candidate) const {
+  const Index object = facts->candidates[candidate - firstCandidate].object;
+  return module->facts.objects[object].storage == Storage::Register;
+}
+
 Program::Program() : objects(1), updateClasses_(kMaxSites) {
   // Site 0 is library code that no call of the user's led to.
   static const LinkedModule nowhere;

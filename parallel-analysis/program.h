@@ -46,6 +46,7 @@ struct LinkedLoop : Linked<LoopFacts> {
 
   /// kNone if the loop's clauses could not name the object.
   [[nodiscard]] CandidateId candidateFor(ObjectId object) const;
+  [[nodiscard]] bool isInRegister(CandidateId candidate) const;
 };
 
 struct LinkedRegion : Linked<RegionFacts> {

@@ -147,8 +147,10 @@ void RegionStack::turnTo(LoopId loop, Stamp now) {
   *total += instructions;
 }
 
-/// Copying the run from the level would have to wait for the narrow stores that had just changed it.
-[[gnu::always_inline]] inline void RegionStack::addStatement(Level& level, StatementRun run, Stamp now) {
+/// Copying the run from the level would have to wait for the narrow stores that had just changed
+/// it.
+[[gnu::always_inline]] inline void RegionStack::addStatement(Level& level, StatementRun run,
+                                                             Stamp now) {
   addInvocation(level);
   level.statement = run;
   level.invocation->statement = run;
@@ -175,7 +177,10 @@ inline void RegionStack::advanceStatement(Stamp now) {
   const StatementRun& run = level.statement;
   if (regions_[run.region].isLoopBody) level.bodyStatementStart = now;
   start(level, now);
-  addStatement(level, {run.activationStart, level.invocation, run.region, static_cast<std::uint16_t>(run.index + 1), run.inLoop}, now);
+  addStatement(level,
+               {run.activationStart, level.invocation, run.region,
+                static_cast<std::uint16_t>(run.index + 1), run.inLoop},
+               now);
 }
 
 void RegionStack::popStatement(Stamp now) {
@@ -239,15 +244,18 @@ RegionStack::Ending RegionStack::end(Stamp now, bool byItsCondition) {
   const Iteration& last = *top_->iteration;
   Ending ending{static_cast<std::uint32_t>(iteration_), overshot};
   pop(now, overshot ? 1 : 0).leftEarly |= !byItsCondition;
-  if (state.settled || (overshot && last.start == last.loopStart)) return ending;
+  if (overshot && last.start == last.loopStart) return ending;
 
-  const LinkedLoop& linked = *state.linked;
-  for (CandidateId number = 0; number < linked->candidates.size(); ++number) {
-    if (program_.isSettled(linked.firstCandidate + number)) continue;
-    const ObjectFacts& object = linked.module->facts.objects[linked->candidates[number].object];
-    (object.storage == Storage::Register ? ending.tellRegisters : ending.tellMemory) = true;
+  // Asking costs more than telling in vain, so it is done ever more seldom.
+  if (std::has_single_bit(++state.endings)) {
+    state.hasOpenRegisters = state.hasOpenMemory = false;
+    for (const auto& [object, candidate] : state.linked->candidates)
+      if (!program_.isSettled(candidate))
+        (state.linked->isInRegister(candidate) ? state.hasOpenRegisters : state.hasOpenMemory) =
+            true;
   }
-  state.settled = !ending.tellRegisters && !ending.tellMemory;
+  ending.tellRegisters = state.hasOpenRegisters;
+  ending.tellMemory = state.hasOpenMemory;
   return ending;
 }
 
@@ -268,7 +276,8 @@ void RegionStack::enter(Index function, std::uint64_t token, SiteId callSite) {
   if (!state.library || borrowedSite_ == 0)
     borrowedSite_ = state.library ? stampOfSite(callSite) : 0;
   ++frameCount_;
-  frames_.emplace_back(function, firstRegister_, firstRegister_ + state.registers, borrowedSite_, token);
+  frames_.emplace_back(function, firstRegister_, firstRegister_ + state.registers, borrowedSite_,
+                       token);
   registerCount_ = std::max(registerCount_, firstRegister_ + state.registers);
   if (state.running++ > 0 && !std::exchange(state.recursive, true))
     seen_.recursiveFunctions.insert(function);

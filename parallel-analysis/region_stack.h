@@ -119,7 +119,10 @@ private:
     std::uint32_t runningCopies = 0; ///< Kept in the first copy of a source loop.
     std::uint64_t batch = 0;         ///< The latest that it ran in, and its index there.
     std::uint32_t tally = 0;
-    bool settled = false;
+    std::uint64_t endings = 0;
+    /// Whether a clause may yet make some of its variables right.
+    bool hasOpenRegisters = false;
+    bool hasOpenMemory = false;
   };
 
   struct RegionState {

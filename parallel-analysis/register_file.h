@@ -13,7 +13,7 @@ class RegisterFile {
 public:
   /// `stream` is a number that no other stream has.
   RegisterFile(Program& program, std::uint64_t stream)
-      : stream_(stream), program_(program), dependences_(program), evidence_(program) {}
+      : stream_(stream), program_(program), dependences_(program), evidence_(program, true) {}
 
   void consume(Batch& batch);
   void handOver(DataObservations& seen) { dependences_.handOver(seen); }

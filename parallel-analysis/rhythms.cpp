@@ -46,7 +46,14 @@ void Rhythms::count(const Batch& batch) {
 
   for (const HitRows::Active& active : batch.hits.active()) {
     const Watch::Loop& loop = loops[active.tally];
-    Hits& hits = growTo(dependences_, active.dependence);
+    const Hits& hits = growTo(dependences_, active.dependence);
+    __builtin_prefetch(&hits, 1);
+    __builtin_prefetch(
+        hits.byPhase.data() + (loop.firstNumber >> phaseBitsFor(iterations_[loop.id])), 1);
+  }
+  for (const HitRows::Active& active : batch.hits.active()) {
+    const Watch::Loop& loop = loops[active.tally];
+    Hits& hits = dependences_[active.dependence];
     hits.coverIterations(iterations_[loop.id]);
     hits.loop = loop.id;
     hits.add(loop.firstNumber,

@@ -60,6 +60,7 @@ void ShadowMemory::join(Page& page, std::uint64_t begin, std::uint64_t end) {
 
 bool ShadowMemory::clear(Page& page, std::uint64_t begin, std::uint64_t end) {
   if (!page.hasCells()) return false;
+  if (end - begin > sizeof(std::uint64_t)) page.prefetch(begin, end);
   // Cells keep their widths, since the next life of a stack slot is likely to use the same.
   forEachCell(page, begin, end, [&](Cell& cell, std::uint64_t) {
     earlierReads_.clear(cell.earlier);

@@ -71,6 +71,14 @@ struct alignas(128) Page {
   void set(std::uintptr_t flag, bool on) {
     for (CellRef& plane : planes) plane.set(flag, on);
   }
+  /// The cells of a short range lie in several planes, whose misses can overlap.
+  void prefetch(std::uint64_t begin, std::uint64_t end) const {
+    constexpr std::uint64_t kShortRange = 128;
+    for (const CellRef& plane : planes)
+      for (std::uint64_t word = begin; plane.exists() && word < std::min(end, begin + kShortRange);
+           word += 16)
+        plane.at(word).prefetch();
+  }
   [[nodiscard]] ObjectId ownerOf(std::uint64_t address) const {
     return owners != nullptr ? owners[address & ownerMask] : 0;
   }

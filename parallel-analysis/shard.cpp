@@ -1,5 +1,7 @@
 #include "parallel-analysis/shard.h"
 
+#include "parallel-analysis/repeated_change.h"
+
 namespace dp {
 namespace {
 
@@ -46,21 +48,27 @@ template <bool Named>
 [[gnu::noinline]] void Shard::accessCell(CellRef found, const Record& record) {
   const Stamp write = found.cell().write;
   const ObjectId object = accessAny(found, record);
-  rules_.finder.dependOnWrite(write, record.stamp, iterationOf(record), {record.code.kind(), object});
+  rules_.finder.dependOnWrite(write, record.stamp, iterationOf(record),
+                              {record.code.kind(), object});
 }
 
 void Shard::accessCells(Page& page, Record record, std::uint64_t end) {
   const std::uint64_t begin = record.address;
   Stamp neighbour = 0;
+  RepeatedChange change;
   shadow_.forEachCell(page, begin, end, [&](Cell& cell, std::uint64_t address) {
     const Stamp latest = std::max(neighbour, cell.write);
     if ((record.stamp & latest & kUpdateBit) != 0 && address != begin &&
         timeOf(neighbour) != timeOf(cell.write))
       rules_.purity.spoilBoth(latest, record.stamp, iterationOf(record));
     neighbour = cell.write;
+    const ObjectId owner = page.ownerOf(address);
+    if (change.applyTo(cell, owner)) return;
+    const Cell before = cell;
     record.address = address;
     record.stamp = (record.stamp & ~kSpanMask) | (cell.write & kSpanMask);
     accessCell({&cell, page.planes[0].flags()}, record);
+    change.learn(before, cell, owner);
   });
   if (record.code.kind() != RecordKind::Read) shadow_.join(page, begin, end);
 }
@@ -87,7 +95,8 @@ void Shard::accessElement(const Record& record) {
     rules_.evidence.noteLoopEnd(iterationOf(*record), record->stamp, record->code.subject() != 0);
   else if (kind < RecordKind::Range)
     accessElement(*record);
-  else if (consumeRange(*record))
+  else if (kind == RecordKind::Clear ? consumeClear(batch_->ranges[record->code.subject()])
+                                     : consumeRange(*record))
     for (std::size_t ahead = 1; ahead <= kAhead; ++ahead) slot[ahead] = lookUp(record[ahead]);
 }
 

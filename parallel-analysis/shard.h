@@ -54,8 +54,10 @@ private:
   const Record* passLoopStarts(const Record* next, const Record* end);
   /// Takes a record that is not an access of just one cell.
   void consumeRare(const Record* record, Stamp* slot);
-  /// Returns true if cells have moved.
+  /// These return true if cells have moved.
   bool consumeRange(const Record& record);
+  bool consumeClear(const Range& range);
+  bool clear(Page& page, std::uint64_t begin, std::uint64_t end);
   void accessElement(const Record& record);
   void sweep(Record record, const Range& range);
   void leaveQuietly(Cell& cell, const Record& record);

@@ -1,4 +1,5 @@
 // Applies the records that cover many cells, and all records to the pages that are kept as runs.
+#include "parallel-analysis/repeated_change.h"
 #include "parallel-analysis/shard.h"
 
 #include <bit>
@@ -69,15 +70,12 @@ void Shard::clearRuns(Page& page, std::uint64_t begin, std::uint64_t end) {
   if (end - begin == kPageBytes) takeRuns(page);
 }
 
-/// Neighbours mostly share their history, and then also what an access makes of it.
 void Shard::sweep(Record record, const Range& range) {
   constexpr std::uint64_t kElementsAhead = 16;
   const std::uint64_t stride = range.stride;
   const unsigned bytes = spanOf(record.stamp);
   const std::uint64_t end = range.address + range.bytes;
-  Cell before{.earlier = EarlierReads::kUnlikeAny};
-  Cell after{};
-  std::uint64_t origin = 0;
+  RepeatedChange change;
   for (std::uint64_t address = range.address; address < end;) {
     const std::uint64_t pageEnd = std::min((address | (kPageBytes - 1)) + 1, end);
     if (!shadow_.holds(address)) {
@@ -96,25 +94,38 @@ void Shard::sweep(Record record, const Range& range) {
     for (; address < pageEnd; address += stride) {
       const CellRef found = page.planes[address % 8].at(address);
       const std::uint64_t here = pairOf(page.ownerOf(address), found.flags());
-      if (found.exists() && found.cell() == before && here == origin) [[likely]] {
-        found.cell() = after;
+      if (found.exists() && change.applyTo(found.cell(), here)) [[likely]]
         continue;
-      }
       record.address = address;
       const bool plain = found.exists() && fits(found.cell(), record);
-      before = plain ? found.cell() : Cell{};
+      const Cell before = plain ? found.cell() : Cell{};
       if (range.quiet)
         shadow_.forEachCell(page, address, address + bytes,
                             [&](Cell& cell, auto) { leaveQuietly(cell, record); });
       else
         accessElement(record);
-      after = plain ? found.cell() : Cell{};
-      origin = here;
-      if (!plain || !EarlierReads::isInline(before.earlier) ||
-          !EarlierReads::isInline(after.earlier))
-        before.earlier = EarlierReads::kUnlikeAny;
+      if (plain)
+        change.learn(before, found.cell(), here);
+      else
+        change.forget();
     }
   }
+}
+
+inline bool Shard::clear(Page& page, std::uint64_t begin, std::uint64_t end) {
+  if (page.runs != nullptr) [[unlikely]]
+    clearRuns(page, begin, end);
+  return shadow_.clear(page, begin, end);
+}
+
+bool Shard::consumeClear(const Range& range) {
+  const ObjectId born = range.code.subject();
+  bool moved = false;
+  shadow_.forEachPage(range.address, range.bytes, born != 0, [&](Page& page, auto begin, auto end) {
+    moved |= clear(page, begin, end);
+    if (born != 0) moved |= shadow_.setOwner(page, begin, end, born);
+  });
+  return moved;
 }
 
 bool Shard::consumeRange(const Record& record) {
@@ -126,7 +137,6 @@ bool Shard::consumeRange(const Record& record) {
   }
   const RecordKind kind = record.code.kind();
   const bool ends = kind != RecordKind::Range;
-  const ObjectId born = kind == RecordKind::Clear ? range.code.subject() : 0;
   // Outside all loops, freeing a block can conflict with nothing.
   const bool accesses = !ends || (kind == RecordKind::Free && iterationOf(record).loopStart != 0);
   // An update must see whether the bytes of its element share their history.
@@ -134,14 +144,13 @@ bool Shard::consumeRange(const Record& record) {
   bool moved = false;
   const auto visit = [&](Page& page, std::uint64_t begin, std::uint64_t end) {
     access.address = begin;
+    page.prefetch(begin, end);
     if (accesses && (!ends || page.hasCells() || page.runs != nullptr) &&
         (page.hasCells() || !accessRuns(page, access, end, element, false)))
       accessCells(page, access, end);
-    if (ends && page.runs != nullptr) clearRuns(page, begin, end);
-    if (ends) moved |= shadow_.clear(page, begin, end);
-    if (born != 0) moved |= shadow_.setOwner(page, begin, end, born);
+    if (ends) moved |= clear(page, begin, end);
   };
-  shadow_.forEachPage(range.address, range.bytes, !ends || born != 0, visit);
+  shadow_.forEachPage(range.address, range.bytes, !ends, visit);
   return moved;
 }
 

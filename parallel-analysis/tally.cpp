@@ -4,25 +4,22 @@
 #include <span>
 
 namespace dp {
-namespace {
 
 /// Counts an iteration that spans batches once only. `counted` holds the starts of such iterations
 /// that have been counted and still ran at the last look, in order.
-void discountRepeats(std::vector<Stamp>& counted, const std::vector<const Iteration*>& spanning,
-                     std::uint64_t& count, HitRow row, std::vector<Stamp>& scratch) {
-  scratch.clear();
+void Tally::discountRepeats(Starts& counted, const std::vector<const Iteration*>& spanning,
+                            std::uint64_t& count, HitRow row) {
+  boost::container::small_vector<Stamp, 4> still;
   auto known = counted.begin();
   for (const Iteration* iteration : spanning) {
     while (known != counted.end() && *known < iteration->start) ++known;
     const bool before = known != counted.end() && *known == iteration->start;
     const bool now = row.hasHit(*iteration);
     if (before && now) --count;
-    if (before || now) scratch.push_back(iteration->start);
+    if (before || now) still.push_back(iteration->start);
   }
-  counted = scratch;
+  counted.assign(still.begin(), still.end());
 }
-
-} // namespace
 
 void Tally::count(const Batch& batch, DataObservations& seen) {
   for (std::vector<const Iteration*>& ofLoop : spanning_) ofLoop.clear();
@@ -40,16 +37,22 @@ void Tally::count(const Batch& batch, DataObservations& seen) {
   for (const auto& standIn : batch.standIns)
     growTo(standIns_, standIn.first->invocation->tally).push_back(standIn);
 
+  // All that is kept for a dependence has left the cache since the last batch.
+  for (const HitRows::Active& active : batch.hits.active()) {
+    __builtin_prefetch(&growTo(seen.hits, active.dependence), 1);
+    __builtin_prefetch(&growTo(counted_, active.dependence), 1);
+    __builtin_prefetch(active.row.words());
+  }
   for (const HitRows::Active& active : batch.hits.active()) {
     const HitRow row = active.row;
-    std::uint64_t& count = growTo(seen.hits, active.dependence);
+    std::uint64_t& count = seen.hits[active.dependence];
     for (const std::uint64_t word :
          std::span(row.words(), HitRows::wordsFor(batch.iterationsOfLoop[active.tally])))
       count += std::popcount(word);
     for (const auto& [iteration, others] : growTo(standIns_, active.tally))
       if (row.hasHit(*iteration)) count += others;
     if (const auto& spanning = spanning_[active.tally]; !spanning.empty())
-      discountRepeats(growTo(counted_, active.dependence), spanning, count, row, scratch_);
+      discountRepeats(counted_[active.dependence], spanning, count, row);
   }
 }
 
