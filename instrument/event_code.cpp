@@ -115,6 +115,8 @@ GlobalVariable& addFirstEvent(Module& module) {
   Type* word = Type::getInt64Ty(module.getContext());
   auto* first = new GlobalVariable(module, word, false, GlobalValue::InternalLinkage,
                                    ConstantInt::get(word, 0), kFirstEventName);
+  // Among the variables of the program, a small overrun of an array would reach it.
+  first->setSection(".dp_hybrid.data");
   // Nothing reads it until the calls are expanded.
   appendToCompilerUsed(module, first);
   return *first;

@@ -14,6 +14,17 @@ std::string Workshop::freshName(const Source& source, std::string_view stem) {
   return name;
 }
 
+std::string Workshop::localName(const Source& source, std::string_view stem) {
+  std::string name = freshName(source, stem);
+  newNames.erase(name);
+  return name;
+}
+
+std::string Workshop::hidingLine(const Source& source, const std::string& global) {
+  return fmt::format("__typeof__({0}) {1} = {0}, {0} = {1};", global,
+                     localName(source, global + " global"));
+}
+
 std::map<std::string, std::string> editedFiles(const Findings& findings, const Edits& edits) {
   std::map<std::string, Edits> byFile;
   for (const Edit& edit : edits) byFile[edit.file].push_back(edit);
@@ -23,10 +34,10 @@ std::map<std::string, std::string> editedFiles(const Findings& findings, const E
   return texts;
 }
 
-Edits editsOf(std::span<const Change> changes) {
+Edits editsOf(std::span<const Change> changes, Edits Change::* part) {
   Edits edits;
   for (const Change& change : changes)
-    edits.insert(edits.end(), change.edits.begin(), change.edits.end());
+    edits.insert(edits.end(), (change.*part).begin(), (change.*part).end());
   return edits;
 }
 

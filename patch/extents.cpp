@@ -3,17 +3,12 @@
 #include "reports/source_lines.h"
 
 #include <boost/algorithm/string/split.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace dp::patch {
 namespace {
-
-const Node& withoutCasts(const Node& node) {
-  const Node& inner = bare(node);
-  return inner.kind == Syntax::Other && inner.children.size() == 1 ? withoutCasts(inner.children[0])
-                                                                   : inner;
-}
 
 /// A pragma anywhere in the file can use it.
 std::optional<std::string> portableText(const Source& source, const Node& count) {
@@ -24,9 +19,25 @@ std::optional<std::string> portableText(const Source& source, const Node& count)
   return namesLocal || count.parent->has(kInMacro) ? std::nullopt : source.oneLine(count);
 }
 
+/// The node must have a portable text.
+std::string factorText(const Source& source, const Node& node) {
+  const std::string text = source.oneLine(node).value();
+  return node.kind == Syntax::Parentheses || node.kind == Syntax::Size ||
+                 node.kind == Syntax::Literal
+             ? text
+             : "(" + text + ")";
+}
+
+/// For storage whose size is not written in the elements that the pointer leads to.
+std::optional<Extent> extentOfBytes(const std::string& size, std::uint64_t bytes,
+                                    const Variable& pointer) {
+  if (bytes % pointer.pointeeBytes != 0) return std::nullopt;
+  return Extent{fmt::format("{} / sizeof *{}", size, pointer.name), bytes};
+}
+
 /// Takes `calloc(COUNT, sizeof ...)` and `malloc(COUNT * sizeof ...)`, in either order.
 std::optional<Extent> extentOfAllocation(const Source& source, const Node& value,
-                                         std::uint64_t element) {
+                                         const Variable& pointer) {
   const Node& call = withoutCasts(value);
   if (call.kind != Syntax::Call || !call.has(kSystem)) return std::nullopt;
   const Node* factors = nullptr;
@@ -39,33 +50,46 @@ std::optional<Extent> extentOfAllocation(const Source& source, const Node& value
     factors = bare(call.children.back()).children.data();
     bytes = call.children.back().constant;
   }
-  if (bytes <= 0 || element == 0) return std::nullopt;
-  for (const int size : {0, 1}) {
-    const std::optional<std::string> count = portableText(source, factors[1 - size]);
-    if (factors[size].kind == Syntax::Size &&
-        factors[size].constant == static_cast<std::int64_t>(element) && count)
+  if (bytes <= 0) return std::nullopt;
+  const std::array texts{portableText(source, factors[0]), portableText(source, factors[1])};
+  for (const int size : {0, 1})
+    if (const std::optional<std::string>& count = texts[1 - size];
+        factors[size].kind == Syntax::Size &&
+        factors[size].constant == static_cast<std::int64_t>(pointer.pointeeBytes) && count)
       return Extent{*count, static_cast<std::uint64_t>(bytes)};
-  }
-  return std::nullopt;
+  if (!texts[0] || !texts[1]) return std::nullopt;
+  return extentOfBytes(
+      fmt::format("{} * {}", factorText(source, factors[0]), factorText(source, factors[1])), bytes,
+      pointer);
 }
+
+std::optional<Extent> extentThrough(const Source& source, std::int32_t holder,
+                                    const Variable& pointer, unsigned calls);
 
 std::optional<Extent> extentOfArgument(const Source& source, const Node& argument,
-                                       std::uint64_t element) {
-  const Node& name = bare(argument);
-  if (name.kind != Syntax::Name || source.variable(name.variable).pointeeBytes != element)
-    return std::nullopt;
-  const Node* declaration = source.declarationOf(name.variable);
-  if (declaration == nullptr || declaration->parent->kind == Syntax::Function) return std::nullopt;
-  if (name.type.category == Category::Pointer) return extentOf(source, name.variable);
+                                       const Variable& pointer, unsigned calls) {
+  const Node& name = withoutCasts(argument);
+  const Node* declaration =
+      name.kind == Syntax::Name ? source.declarationOf(name.variable) : nullptr;
+  if (declaration == nullptr) return std::nullopt;
+  if (name.type.category == Category::Pointer)
+    return extentThrough(source, name.variable, pointer, calls + 1);
   // The size is the one expression in the declaration of an array, besides any initialiser.
-  const bool sized =
-      declaration->children.size() == (source.variable(name.variable).initialised ? 2U : 1U);
+  const Variable& array = source.variable(name.variable);
+  const bool sized = declaration->children.size() == (array.initialised ? 2U : 1U);
   const auto count = sized ? portableText(source, declaration->children.front()) : std::nullopt;
   if (!count || name.type.bytes == 0) return std::nullopt;
-  return Extent{*count, name.type.bytes};
+  std::optional extent = Extent{*count, name.type.bytes};
+  if (array.pointeeBytes != pointer.pointeeBytes)
+    extent = extentOfBytes(fmt::format("{} * {}", factorText(source, declaration->children.front()),
+                                       array.pointeeBytes),
+                           name.type.bytes, pointer);
+  if (extent) extent->holders.insert(name.variable);
+  return extent;
 }
 
-std::optional<Extent> extentOfParameter(const Source& source, const Node& parameter) {
+std::optional<Extent> extentOfParameter(const Source& source, const Node& parameter,
+                                        const Variable& pointer, unsigned calls) {
   const Node& function = *parameter.parent;
   const Nodes uses = findAll(source.root(), [&](const Node& node) {
     return node.kind == Syntax::Callee && node.name == function.name;
@@ -79,15 +103,47 @@ std::optional<Extent> extentOfParameter(const Source& source, const Node& parame
     if (call.kind != Syntax::Call || use != &call.children.front() ||
         call.children.size() != function.children.size())
       return std::nullopt;
-    const auto extent = extentOfArgument(source, call.children[position],
-                                         source.variable(parameter.variable).pointeeBytes);
+    auto extent = extentOfArgument(source, call.children[position], pointer, calls);
     if (!extent || (common && common->count != extent->count)) return std::nullopt;
+    if (common) extent->holders.merge(common->holders);
     common = extent;
   }
   return common;
 }
 
+/// What `holder` leads to, counted in the elements of `pointer`, which gets its value from it.
+std::optional<Extent> extentThrough(const Source& source, std::int32_t holder,
+                                    const Variable& pointer, unsigned calls) {
+  constexpr unsigned kMostCalls = 3; // This also ends a recursion.
+  const Variable& variable = source.variable(holder);
+  const Node* declaration = source.declarationOf(holder);
+  if (declaration == nullptr || variable.namedElsewhere ||
+      variable.type.category != Category::Pointer || calls > kMostCalls)
+    return std::nullopt;
+  Nodes values;
+  if (variable.initialised) values.push_back(&declaration->children.back());
+  for (const Node* mention : mentionsOf(holder, source.root())) {
+    const Node* write = writeTo(*mention);
+    if (write != nullptr ? write->name != "=" : !mention->has(kRead)) return std::nullopt;
+    if (write != nullptr) values.push_back(&write->children.back());
+  }
+  const bool isParameter = declaration->parent->kind == Syntax::Function;
+  if (values.size() != (isParameter ? 0U : 1U)) return std::nullopt;
+  auto extent = isParameter ? extentOfParameter(source, *declaration, pointer, calls)
+                            : extentOfAllocation(source, *values.front(), pointer);
+  if (extent) extent->holders.insert(holder);
+  return extent;
+}
+
 } // namespace
+
+const Node& withoutCasts(const Node& node) {
+  const Node& inner = bare(node);
+  // The sizes in a cast's type come before its operand.
+  const bool isCast =
+      inner.kind == Syntax::Cast || (inner.kind == Syntax::Other && inner.children.size() == 1);
+  return isCast && !inner.children.empty() ? withoutCasts(inner.children.back()) : inner;
+}
 
 bool Extent::holdsIn(const Node& function) const {
   std::vector<std::string> words;
@@ -99,20 +155,7 @@ bool Extent::holdsIn(const Node& function) const {
 
 std::optional<Extent> extentOf(const Source& source, std::int32_t pointer) {
   const Variable& variable = source.variable(pointer);
-  const Node* declaration = source.declarationOf(pointer);
-  if (declaration == nullptr || variable.external || variable.type.category != Category::Pointer)
-    return std::nullopt;
-  Nodes values;
-  if (variable.initialised) values.push_back(&declaration->children.back());
-  for (const Node* mention : mentionsOf(pointer, source.root())) {
-    const Node* write = writeTo(*mention);
-    if (write != nullptr ? write->name != "=" : !mention->has(kRead)) return std::nullopt;
-    if (write != nullptr) values.push_back(&write->children.back());
-  }
-  if (declaration->parent->kind == Syntax::Function)
-    return values.empty() ? extentOfParameter(source, *declaration) : std::nullopt;
-  if (values.size() != 1) return std::nullopt;
-  return extentOfAllocation(source, *values.front(), variable.pointeeBytes);
+  return variable.pointeeBytes == 0 ? std::nullopt : extentThrough(source, pointer, variable, 0);
 }
 
 } // namespace dp::patch

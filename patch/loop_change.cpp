@@ -35,9 +35,10 @@ public:
   Change write() && {
     addPrivates(site_, draft_);
     addReductions(workshop_, site_, draft_);
-    const bool ordered = !runsInParallel(loop_.verdict);
+    const bool ordered = isOrdered();
     if (ordered) orderedShare_ = addOrderedBlock(workshop_.findings, site_, draft_);
-    const std::string collapse = ordered ? "" : collapseClause();
+    if (loop_.verdict == Verdict::NeedsRenaming) addScratchSpace(workshop_, site_, draft_);
+    const std::string collapse = runsInParallel(loop_.verdict) ? collapseClause() : "";
     checkSharedScalars(site_, draft_);
 
     Change& change = draft_.change;
@@ -45,6 +46,10 @@ public:
     change.directive += ordered ? " ordered schedule(static, 1)" : scheduleClause();
     if (collapse.empty()) change.directive += ifClause();
     draft_.before.push_back("#pragma omp " + change.directive);
+    if (draft_.needsScope) {
+      draft_.before.insert(draft_.before.begin(), "{");
+      draft_.after.emplace_back("}");
+    }
     surround(site_.source, site_.loop, draft_.before, draft_.after, change.edits);
     surround(site_.source, site_.loop, {kStartTimer}, {kStopTimer}, change.timers, kTimerLayer);
     change.plain = !ordered;
@@ -52,12 +57,14 @@ public:
     change.function = loop_.function;
     change.stretches = {{site_.source.name(), site_.loop.span}};
     change.coverage = loop_.coverage;
+    change.forks = forks_;
     change.speedUp = work() / time();
     change.linesNeverRun = loop_.linesNeverRun;
     return std::move(change);
   }
 
 private:
+  [[nodiscard]] bool isOrdered() const { return loop_.verdict == Verdict::Sequential; }
   [[nodiscard]] double work() const {
     return std::max(1.0, static_cast<double>(loop_.instructions));
   }
@@ -195,7 +202,7 @@ private:
     const double trips = std::max(1.0, std::round(trips_));
     double shared =
         work() * std::ceil(trips / cores) / trips + handOuts_ * machine_.signal / (2 * cores);
-    if (!runsInParallel(loop_.verdict))
+    if (isOrdered())
       shared =
           std::max(shared + iterations * machine_.synchronise / cores,
                    work() * orderedShare_ + iterations * (machine_.signal + machine_.synchronise));
@@ -229,13 +236,17 @@ Refusal blockedLoop(const Findings& findings, const LoopFinding& loop) {
 
 Change changeForLoop(Workshop& workshop, const LoopFinding& loop) {
   if (runsInParallel(loop.verdict)) return LoopWriter(workshop, loop).write();
+  std::optional<Change> change;
   try {
-    if (loop.verdict == Verdict::Sequential && loop.canonical)
-      return LoopWriter(workshop, loop).write();
+    if (loop.verdict != Verdict::Unknown && loop.canonical)
+      change = LoopWriter(workshop, loop).write();
   } catch (const Refusal&) {
-    // What blocks the loop says more than why `ordered` does not help.
+    // What blocks the loop says more than why `ordered` or scratch space does not help.
   }
-  throw blockedLoop(workshop.findings, loop);
+  if (!change) throw blockedLoop(workshop.findings, loop);
+  if (!change->poison.empty() && !workshop.triesChanges)
+    throw Refusal("{}. `dp-hybrid verify` tries that", blockedLoop(workshop.findings, loop).what());
+  return std::move(*change);
 }
 
 } // namespace dp::patch

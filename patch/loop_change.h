@@ -4,8 +4,9 @@
 
 namespace dp::patch {
 
-/// A `parallel for`; for a sequential loop, one with an `ordered` block. Throws a Refusal if no
-/// pragma is sure to keep the loop's results.
+/// A `parallel for`; for a sequential loop, one with an `ordered` block, and for one that needs
+/// renaming, one with scratch space. Throws a Refusal if no pragma is sure to keep the loop's
+/// results.
 Change changeForLoop(Workshop& workshop, const LoopFinding& loop);
 
 /// The finding's own words for what blocks the loop.

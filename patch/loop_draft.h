@@ -15,10 +15,13 @@ struct LoopDraft {
   std::set<std::int32_t> covered; ///< The variables that the loop may assign by their names.
   Lines before;
   Lines after;
+  bool needsScope = false;         ///< What `before` declares must end with `after`.
   std::uint64_t copiedBytes = 0;   ///< For each thread.
   std::uint64_t combinedBytes = 0; ///< Those of them that are filled, or merged in the end.
   double serialInstructions = 0;   ///< What its atomic updates cost, over all invocations.
 
+  /// Throws a Refusal if a thread's copies grow too large.
+  void addCopy(std::string_view name, std::uint64_t bytes);
   /// Lists the variable in a clause, and counts its copy.
   void list(const std::string& clause, const LoopSite& site, const Node& mention);
 };
@@ -28,6 +31,9 @@ void addPrivates(const LoopSite& site, LoopDraft& draft);
 
 /// Gives each reduction a clause, a local variable or atomic updates.
 void addReductions(Workshop& workshop, const LoopSite& site, LoopDraft& draft);
+
+/// Gives each thread its own of the scratch space that makes a loop `needs-renaming`.
+void addScratchSpace(Workshop& workshop, const LoopSite& site, LoopDraft& draft);
 
 /// Puts all that blocks a sequential loop in an `ordered` block, and gives its share of the work.
 double addOrderedBlock(const Findings& findings, const LoopSite& site, LoopDraft& draft);

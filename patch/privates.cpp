@@ -80,22 +80,26 @@ bool isFlag(const Source& source, const Nodes& mentions) {
 
 } // namespace
 
+void LoopDraft::addCopy(std::string_view name, std::uint64_t bytes) {
+  copiedBytes += bytes;
+  if (copiedBytes > kMostCopiedBytes)
+    throw Refusal("each thread needs a copy of `{}`, and {} KiB may not fit on its stack. Allocate "
+                  "it in the loop's body",
+                  name, copiedBytes / 1024);
+}
+
 void LoopDraft::list(const std::string& clause, const LoopSite& site, const Node& mention) {
   if (mention.variable != site.counter && isInHeader(site, mention.variable))
     throw Refusal("the loop's header uses `{}`, of which each thread needs a copy. Give the header "
                   "a variable of its own",
                   mention.name);
   clauses[clause].emplace(mention.has(kInMacro) ? mention.name : site.source.text(mention.span));
-  if (covered.insert(mention.variable).second) copiedBytes += mention.type.bytes;
+  if (covered.insert(mention.variable).second) addCopy(mention.name, mention.type.bytes);
   if (clause != "private(") {
     combinedBytes += mention.type.bytes;
     change.copiesSharedData |=
         !mention.type.isScalar() || !site.source.variable(mention.variable).automatic;
   }
-  if (copiedBytes > kMostCopiedBytes)
-    throw Refusal("each thread needs a copy of `{}`, and {} KiB may not fit on its stack. Allocate "
-                  "it in the loop's body",
-                  mention.name, copiedBytes / 1024);
 }
 
 void addPrivates(const LoopSite& site, LoopDraft& draft) {

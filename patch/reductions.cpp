@@ -188,6 +188,11 @@ private:
     const Node& base = baseOf(*updates.front().target);
     const Extent extent = extentOf(source_, base.variable).value();
     draft_.clauses[clauseFor(reduction)].insert(fmt::format("{}[:{}]", base.name, extent.count));
+    // Through a global pointer, Clang 19 lets all threads update the original section.
+    if (!source_.variable(base.variable).automatic) {
+      draft_.before.push_back(workshop_.hidingLine(source_, base.name));
+      draft_.needsScope = true;
+    }
     draft_.copiedBytes += extent.bytes;
     draft_.combinedBytes += extent.bytes;
     draft_.change.copiesSharedData = true;

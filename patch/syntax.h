@@ -59,6 +59,7 @@ enum class Syntax : std::uint8_t {
   Unary,
   Binary, ///< Also an assignment.
   Parentheses,
+  Cast,
   Literal,
   Size, ///< `sizeof`.
 };
@@ -92,14 +93,14 @@ struct Node {
 struct Variable {
   std::string name;
   bool automatic = false;
-  bool external = false; ///< Other files can name it.
+  bool namedElsewhere = false; ///< Other files can name it, and are not known not to.
   bool reference = false;
   bool initialised = false;
   Type type;
   std::uint64_t pointeeBytes = 0;
 
   auto fields() {
-    return std::tie(name, automatic, external, reference, initialised, type, pointeeBytes);
+    return std::tie(name, automatic, namedElsewhere, reference, initialised, type, pointeeBytes);
   }
 };
 

@@ -88,7 +88,8 @@ int patchSources(const PatchOptions& options) {
   const unsigned cores = options.cores > 0 ? options.cores : availableCores();
   catchInterrupts();
   const Scratch scratch(Scratch::Files::Linked, canConfine());
-  const patch::Plan plan = proposeChanges(findings, binaries, scratch, options.places, cores);
+  const patch::Plan plan =
+      Proposal(findings, binaries, scratch, options.places, cores, false).plan();
   printDiff(unifiedDiff(findings, plan.changes, scratch));
   if (options.apply) applyChanges(findings, plan.changes);
 
@@ -119,8 +120,8 @@ int verifyPatch(VerifyOptions options) {
   const std::vector<Binary> binaries = binariesBehind(commandsOf(commands), runs);
   catchInterrupts();
   Scratch scratch(Scratch::Files::Copied, !options.unconfined);
-  const patch::Plan plan =
-      proposeChanges(findings, binaries, scratch, options.places, options.threads);
+  Proposal proposal(findings, binaries, scratch, options.places, options.threads, true);
+  const patch::Plan plan = proposal.plan();
   printLeftAlone(plan);
   const fs::path diffFile = resultsFolder() / "verified.patch";
   if (plan.changes.empty()) {
@@ -131,8 +132,7 @@ int verifyPatch(VerifyOptions options) {
 
   Rebuilder rebuilder(scratch, binaries);
   Reruns reruns(scratch, commands);
-  const TrialResults results =
-      tryChanges(findings, plan.changes, scratch, rebuilder, reruns, options);
+  const TrialResults results = tryChanges(findings, proposal, scratch, rebuilder, reruns, options);
   const std::string diff = unifiedDiff(findings, results.kept, scratch);
   replaceFile(diffFile, diff);
   storeVerification(results.verification, findings);

@@ -7,8 +7,10 @@
 #include "model/loop_sample.h"
 #include "patch/syntax_archive.h"
 #include "reports/phrases.h"
+#include "reports/source_lines.h"
 #include "reports/terminal.h"
 
+#include <boost/algorithm/string/split.hpp>
 #include <sched.h>
 
 #include <algorithm>
@@ -21,16 +23,15 @@ using patch::Change;
 using patch::Changes;
 using patch::Refusal;
 
-namespace {
-
 /// Parses units as their files are asked for.
 class SourceReader {
 public:
   SourceReader(const Findings& findings, const std::vector<Binary>& binaries,
-               const Scratch& scratch)
+               const Scratch& scratch, bool tried)
       : findings_(findings), output_(scratch.folder() / "parsed") {
     for (const Binary& binary : binaries)
       for (const CompileUnit& unit : binary.units) unread_.push_back(&unit);
+    if (tried) units_ = unread_;
   }
 
   const patch::Source& read(const std::string& name) {
@@ -48,10 +49,27 @@ public:
     for (; !parsed_.contains(name) && !unread_.empty(); unread_.pop_back()) parse(*unread_.back());
     if (!parsed_.contains(name))
       throw Refusal("Clang cannot read {} as it was built{}. Build again", name, fault_);
+    if (!sources_.contains(name)) findOwnGlobals(path, parsed_.at(name).variables);
     return sources_.try_emplace(name, name, *text->second, parsed_.at(name)).first->second;
   }
 
 private:
+  /// A global is as good as static if it is in a unit's own file, and no other has its name.
+  /// Headers are not searched, so this is for changes that are tried.
+  void findOwnGlobals(const fs::path& file, std::vector<patch::Variable>& variables) const {
+    if (std::ranges::count(units_, file, &CompileUnit::source) == 0) return;
+    std::set<std::string> words;
+    for (const CompileUnit* unit : units_) {
+      if (unit->source == file) continue;
+      const std::optional<std::string> text = readFile(unit->source);
+      if (!text) return;
+      std::set<std::string> own;
+      words.merge(boost::split(own, *text, [](char byte) { return !isNameByte(byte); }));
+    }
+    for (patch::Variable& variable : variables)
+      variable.namedElsewhere &= words.contains(variable.name);
+  }
+
   void parse(const CompileUnit& unit) {
     Command command{libraryFolder() / "dp-hybrid-parse", output_};
     std::map<std::string, std::string> names;
@@ -70,11 +88,22 @@ private:
 
   const Findings& findings_;
   fs::path output_;
+  std::vector<const CompileUnit*> units_;
   std::vector<const CompileUnit*> unread_;
   std::map<std::string, patch::ParsedFile> parsed_;
   std::map<std::string, patch::Source> sources_;
   std::string fault_;
 };
+
+namespace {
+
+Machine machineWith(unsigned cores) {
+  Machine machine = loadMachine("multicore");
+  machine.cores = cores;
+  // Measured on short loops, whose data must also move between the caches.
+  machine.forkJoin *= 2;
+  return machine;
+}
 
 /// A compiler that cannot compile the files as they are has no say.
 Fault compileWithBoth(Rebuilder& rebuilder, const Texts& texts) {
@@ -108,32 +137,32 @@ unsigned availableCores() {
   return std::clamp<unsigned>(CPU_COUNT(&allowed), 2, kMaxCores);
 }
 
-patch::Plan proposeChanges(const Findings& findings, const std::vector<Binary>& binaries,
-                           const Scratch& scratch, const Command& places, unsigned cores) {
-  SourceReader reader(findings, binaries, scratch);
-  Machine machine = loadMachine("multicore");
-  machine.cores = cores;
-  // Measured on short loops, whose data must also move between the caches.
-  machine.forkJoin *= 2;
-  patch::Planner planner({findings, machine, [&](const std::string& name) -> const patch::Source& {
-                            return reader.read(name);
-                          }});
+Proposal::Proposal(const Findings& findings, const std::vector<Binary>& binaries,
+                   const Scratch& scratch, const Command& places, unsigned cores, bool tried)
+    : findings_(findings),
+      reader_(std::make_unique<SourceReader>(findings, binaries, scratch, tried)),
+      planner_({findings, machineWith(cores), std::bind_front(&SourceReader::read, reader_.get()),
+                tried}),
+      rebuilder_(scratch, binaries) {
   for (const std::string& place : places) {
     const std::vector<const LoopFinding*> loops = loopsAt(findings, place);
-    if (loops.empty()) planner.request(regionNamed(findings, place));
-    for (const LoopFinding* loop : loops) planner.request(*loop);
+    if (loops.empty()) planner_.request(regionNamed(findings, place));
+    for (const LoopFinding* loop : loops) planner_.request(*loop);
   }
-  if (places.empty()) planner.considerAll();
+  if (places.empty()) planner_.considerAll();
+}
 
-  Rebuilder rebuilder(scratch, binaries);
+Proposal::~Proposal() = default;
+
+patch::Plan Proposal::plan() {
   while (true) {
-    patch::Plan plan = planner.plan();
+    patch::Plan plan = planner_.plan();
     const Changes compiled = sift(
         plan.changes,
         [&](const Changes& some) {
-          return compileWithBoth(rebuilder, editedFiles(findings, editsOf(some)));
+          return compileWithBoth(rebuilder_, editedFiles(findings_, editsOf(some)));
         },
-        [&](const Change& change, const std::string& fault) { planner.withdraw(change, fault); });
+        std::bind_front(&Proposal::withdraw, this));
     if (compiled.size() == plan.changes.size()) return plan;
   }
 }

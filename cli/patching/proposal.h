@@ -9,9 +9,28 @@ namespace dp::cli {
 /// Those that this process may use, and at least 2.
 unsigned availableCores();
 
-/// For the named loops and regions; without any, the best set that do not nest.
-patch::Plan proposeChanges(const Findings& findings, const std::vector<Binary>& binaries,
-                           const Scratch& scratch, const Command& places, unsigned cores);
+class SourceReader;
+
+class Proposal {
+public:
+  /// For the named loops and regions; without any, the best set that do not nest. Some changes are
+  /// offered only if they will be `tried`.
+  Proposal(const Findings& findings, const std::vector<Binary>& binaries, const Scratch& scratch,
+           const Command& places, unsigned cores, bool tried);
+  ~Proposal();
+
+  patch::Plan plan();
+  /// The next plan may have others in its stead.
+  void withdraw(const patch::Change& change, const std::string& fault) {
+    planner_.withdraw(change, fault);
+  }
+
+private:
+  const Findings& findings_;
+  std::unique_ptr<SourceReader> reader_;
+  patch::Planner planner_;
+  Rebuilder rebuilder_;
+};
 
 /// Keeps as many as pass the test together, and tells `reject` why each other one fails.
 patch::Changes sift(const patch::Changes& changes,

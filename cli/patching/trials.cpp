@@ -4,7 +4,6 @@
 #include "cli/patching/trials.h"
 
 #include "cli/layout.h"
-#include "cli/patching/proposal.h"
 #include "model/files.h"
 #include "reports/phrases.h"
 #include "reports/source_lines.h"
@@ -25,8 +24,9 @@ namespace {
 /// Results are also checked with this many threads, however few cores there are.
 constexpr unsigned kCheckingThreads = 4;
 /// Short runs are repeated until they have taken this long.
-constexpr double kLeastTimedSeconds = 0.2;
+constexpr double kLeastTimedSeconds = 0.6;
 constexpr unsigned kMostRepeats = 30;
+constexpr double kNanoseconds = 1e9;
 
 struct Variant {
   Flavour flavour;
@@ -54,19 +54,10 @@ public:
       : findings_(findings), scratch_(scratch), rebuilder_(rebuilder), reruns_(reruns),
         options_(options), verification_{.threads = options.threads} {}
 
-  TrialResults run(const Changes& changes) && {
-    for (const Change& change : changes)
-      verification_.changes.push_back(
-          {change.where, change.function, change.directive, change.speedUp});
+  TrialResults run(Proposal& proposal) && {
     progress("building and running the plain program");
     learnPlainOutput();
-    const auto reject = [&](const Change& change, const std::string& fault) {
-      entryOf(change).dropped = fault;
-    };
-    progress(fmt::format("checking the results of {}", counted(changes.size(), "change")));
-    Changes kept = sift(changes, [&](const Changes& some) { return wrongResult(some); }, reject);
-    if (!kept.empty()) progress("checking for races");
-    kept = sift(kept, [&](const Changes& some) { return race(some); }, reject);
+    Changes kept = rightChanges(proposal);
     if (!kept.empty()) progress("timing each change");
     if (!kept.empty()) keepFaster(kept);
     if (!kept.empty()) progress("timing the whole program");
@@ -77,7 +68,35 @@ public:
 
 private:
   MeasuredChange& entryOf(const Change& change) {
-    return *std::ranges::find(verification_.changes, change.where, &MeasuredChange::where);
+    std::vector<MeasuredChange>& entries = verification_.changes;
+    const auto entry = std::ranges::find_if(entries, [&](const MeasuredChange& each) {
+      return each.where == change.where && each.directive == change.directive;
+    });
+    return entry != entries.end() ? *entry
+                                  : entries.emplace_back(change.where, change.function,
+                                                         change.directive, change.speedUp);
+  }
+
+  /// One that is wrong makes room for those that nest with it.
+  Changes rightChanges(Proposal& proposal) {
+    constexpr unsigned kMostPlans = 3;
+    const auto reject = [&](const Change& change, const std::string& fault) {
+      entryOf(change).dropped = fault;
+      proposal.withdraw(change, fault);
+    };
+    Changes kept;
+    for (unsigned plans = 0; plans < kMostPlans; ++plans) {
+      const Changes changes = proposal.plan().changes;
+      if (std::ranges::equal(changes, kept, {}, &Change::edits, &Change::edits)) break;
+      for (const Change& change : kept) entryOf(change).dropped = "another took its place";
+      for (const Change& change : changes) entryOf(change).dropped.clear();
+      progress(fmt::format("checking the results of {}", counted(changes.size(), "change")));
+      kept = sift(changes, [&](const Changes& some) { return wrongResult(some); }, reject);
+      if (!kept.empty()) progress("checking for races");
+      kept = sift(kept, [&](const Changes& some) { return race(some); }, reject);
+    }
+    std::ranges::stable_sort(verification_.changes, {}, &MeasuredChange::where);
+    return kept;
   }
 
   void dropAll(Changes& changes, const std::string& reason) {
@@ -135,7 +154,17 @@ private:
     for (const unsigned threads : std::set{options_.threads, kCheckingThreads})
       if (Fault fault = judge(reruns_.observe(withThreads(threads), timeLimit(20)), changes))
         return fault;
-    return std::nullopt;
+    return usedScratchValue(changes);
+  }
+
+  Fault usedScratchValue(const Changes& changes) {
+    patch::Edits edits = editsOf(changes, &Change::poison);
+    if (edits.empty()) return std::nullopt;
+    std::ranges::move(editsOf(changes), std::back_inserter(edits));
+    Fault fault = rebuilder_.install({Toolchain::Own, {"-fopenmp"}}, editedFiles(findings_, edits));
+    if (!fault)
+      fault = judge(reruns_.observe(withThreads(options_.threads), timeLimit(20)), changes);
+    return fault ? Fault("with garbage in its scratch space, " + *fault) : std::nullopt;
   }
 
   /// What ThreadSanitizer says of the program with these changes, if anything.
@@ -218,9 +247,11 @@ private:
       MeasuredChange& entry = entryOf(changes[number]);
       if (plain.byChange[number] > 0 && patched.byChange[number] > 0)
         entry.measured = plain.byChange[number] / patched.byChange[number];
-      if (entry.measured >= kLeastSpeedUp)
+      if (entry.measured >= kLeastSpeedUp) {
         faster.push_back(changes[number]);
-      else if (entry.measured > 0)
+        timedGain_ +=
+            (plain.byChange[number] - patched.byChange[number]) / kNanoseconds / plain.seconds;
+      } else if (entry.measured > 0)
         entry.dropped = entry.measured < 1 ? "it is slower" : "it gains too little";
       else
         entry.dropped = "it could not be timed: the command does not reach it in the rebuilt "
@@ -229,8 +260,32 @@ private:
     changes = std::move(faster);
   }
 
+  /// A change that forks often passes its data to and from sequential code, which the timers do
+  /// not see slowing down. So where the whole falls short of them, it is tried without such
+  /// changes.
+  std::pair<Timing, Timing> dropFineGrained(Changes& changes) {
+    constexpr double kFineGrained = 0.25;
+    constexpr double kShortfall = 0.5;
+    std::pair<Timing, Timing> best = compare(changes, false);
+    const auto speedUp = [](const auto& timings) {
+      return timings.first.seconds / timings.second.seconds;
+    };
+    if (changes.empty() || 1 - 1 / speedUp(best) >= kShortfall * timedGain_) return best;
+    const double most = std::ranges::max(changes, {}, &Change::forks).forks;
+    const auto isFine = [&](const Change& change) { return change.forks > kFineGrained * most; };
+    Changes coarse = changes;
+    std::erase_if(coarse, isFine);
+    if (coarse.empty()) return best;
+    const auto timings = compare(coarse, false);
+    if (!coarse.empty() && speedUp(timings) <= speedUp(best)) return best;
+    for (const Change& change : changes)
+      if (isFine(change)) entryOf(change).dropped = "the whole program is faster without it";
+    changes = std::move(coarse);
+    return timings;
+  }
+
   void measureWhole(Changes& changes) {
-    const auto [plain, patched] = compare(changes, false);
+    const auto [plain, patched] = dropFineGrained(changes);
     if (!changes.empty() && patched.seconds >= plain.seconds)
       dropAll(changes, fmt::format("the whole program is no faster ({:.3g} s, against {:.3g} s)",
                                    patched.seconds, plain.seconds));
@@ -269,14 +324,15 @@ private:
   Verification verification_;
   std::optional<patch::ExpectedOutput> expected_;
   double plainSeconds_ = 0;
+  double timedGain_ = 0; ///< The share of the time that the timers saw the kept changes save.
   std::optional<Fault> plainReport_; ///< Asked for only once a patched program has one.
 };
 
 } // namespace
 
-TrialResults tryChanges(const Findings& findings, const Changes& changes, const Scratch& scratch,
+TrialResults tryChanges(const Findings& findings, Proposal& proposal, const Scratch& scratch,
                         Rebuilder& rebuilder, Reruns& reruns, const VerifyOptions& options) {
-  return Trials(findings, scratch, rebuilder, reruns, options).run(changes);
+  return Trials(findings, scratch, rebuilder, reruns, options).run(proposal);
 }
 
 } // namespace dp::cli

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/patching/actions.h"
-#include "cli/patching/rebuilder.h"
+#include "cli/patching/proposal.h"
 #include "cli/patching/reruns.h"
 #include "patch/change.h"
 
@@ -13,8 +13,7 @@ struct TrialResults {
   Verification verification;
 };
 
-TrialResults tryChanges(const Findings& findings, const patch::Changes& changes,
-                        const Scratch& scratch, Rebuilder& rebuilder, Reruns& reruns,
-                        const VerifyOptions& options);
+TrialResults tryChanges(const Findings& findings, Proposal& proposal, const Scratch& scratch,
+                        Rebuilder& rebuilder, Reruns& reruns, const VerifyOptions& options);
 
 } // namespace dp::cli

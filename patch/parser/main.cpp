@@ -80,7 +80,8 @@ Syntax syntaxOf(CXCursorKind kind) {
       {CXCursor_CompoundAssignOperator, Binary}, {CXCursor_ParenExpr, Parentheses},
       {CXCursor_IntegerLiteral, Literal}, {CXCursor_FloatingLiteral, Literal},
       {CXCursor_CharacterLiteral, Literal}, {CXCursor_CXXBoolLiteralExpr, Literal},
-      {CXCursor_UnaryExpr, Size}};
+      {CXCursor_UnaryExpr, Size}, {CXCursor_CStyleCastExpr, Cast},
+      {CXCursor_CXXStaticCastExpr, Cast}, {CXCursor_CXXReinterpretCastExpr, Cast}};
   // clang-format on
   const auto found = kinds.find(kind);
   return found == kinds.end() ? Other : found->second;
@@ -188,7 +189,7 @@ private:
     Variable variable{
         .name = textOf(clang_getCursorSpelling(declaration)),
         .automatic = clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1,
-        .external = clang_getCursorLinkage(declaration) == CXLinkage_External,
+        .namedElsewhere = clang_getCursorLinkage(declaration) == CXLinkage_External,
         .reference = type.kind == CXType_LValueReference || type.kind == CXType_RValueReference,
         .initialised = clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration)) == 0,
         .type = typeOf(clang_getCursorType(declaration))};
@@ -226,7 +227,7 @@ private:
     } else if (node.kind == Unary) {
       node.name =
           textOf(clang_getUnaryOperatorKindSpelling(clang_getCursorUnaryOperatorKind(cursor)));
-    } else if (node.kind != Other) {
+    } else if (node.kind != Other && node.kind != Cast) {
       node.name = textOf(clang_getCursorSpelling(cursor));
     }
     if (node.kind == Function) {

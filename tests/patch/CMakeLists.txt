@@ -2,6 +2,7 @@ include(../support/python_test.cmake)
 
 add_python_test(patch.changes test_changes.py)
 add_python_test(patch.verify test_verify.py)
+add_python_test(patch.scratch test_scratch.py)
 add_python_test(patch.examples test_examples.py)
 add_python_test(patch.random random_programs.py)
 set_property(TEST patch.random APPEND PROPERTY ENVIRONMENT_MODIFICATION

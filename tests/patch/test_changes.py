@@ -75,6 +75,7 @@ class AnnotatedPrograms(PatchTest):
             "ordered { hash = hash * 31 + value; printf",
         ):
             self.assertIn("#pragma omp " + guarded, text)
+        self.assertIn("global_bins = global_bins_global; #pragma", text)
 
     def test_objects(self) -> None:
         self.assert_pragmas(self.check("objects.cpp"), 1)

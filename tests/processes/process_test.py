@@ -8,7 +8,7 @@ HEADERS = "dlfcn errno fcntl pthread signal stdio stdlib string sys/wait unistd"
 
 # Its loop carries a dependence unless the argument is 0.
 SHIFT = """
-    int cells[101];
+    int cells[105];
     int main(int argc, char **argv) {
       int shift = atoi(argv[1]);
       for (int i = 0; i < 100; i++) cells[i + shift] = cells[i] + argc; // shift

@@ -11,6 +11,7 @@
 static int in[N], out[N], grid[3][N], seen;
 static long huge[1 << 19];
 static double scale;
+static long *global_bins;
 
 static void show(long value) {
   unsigned long hash = value;
@@ -98,6 +99,10 @@ static void reductions(struct tally *tally, struct tally *absent) {
   }
   count_into(heap);
   count_into(table);
+  global_bins = calloc(BINS, sizeof *global_bins);
+  for (int i = 0; i < N; i++) //> parallel for reduction(+:global_bins[:BINS])
+    global_bins[in[i] % BINS] += i;
+  show(global_bins[3]);
   count_anywhere(table, 3);
   count_anywhere(tally->bins, 5);
   for (int i = 0; i < N; i++) //> parallel for
