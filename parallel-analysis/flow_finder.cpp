@@ -10,6 +10,7 @@ void FlowFinder::consume(Batch& batch) {
     const Iteration& iteration = Batch::iterationAt(iterations, record.iteration);
     fetchAhead(&record);
     fetchAhead(&iteration);
+    fetchAhead(write);
     finder_.dependOnWrite(*write++, record.stamp, iteration, record.code);
   }
   finder_.endBatch();

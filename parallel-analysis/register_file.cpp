@@ -144,6 +144,7 @@ void RegisterFile::consume(Batch& batch) {
     const Iteration& iteration = Batch::iterationAt(iterations, run.iteration);
     fetchAhead(&run);
     fetchAhead(&iteration);
+    fetchAhead(iteration.invocation);
     if (run.ops == nullptr) [[unlikely]]
       evidence_.noteLoopEnd(iteration, run.start, run.firstRegister != 0);
     else if (run.firstRegister < iteration.invocation->registerEnd) [[likely]]
