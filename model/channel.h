@@ -21,7 +21,7 @@
 
 /// Names what instrumented code takes from the runtime. The version makes objects from another
 /// release fail to link, where they would otherwise be misread.
-#define DP_RUNTIME_SYMBOL(name) "__dp_hybrid_v2_" name
+#define DP_RUNTIME_SYMBOL(name) "__dp_hybrid_v3_" name
 
 namespace dp::channel {
 
@@ -30,7 +30,7 @@ using Word = std::uint64_t;
 /// The analyser holds the channel open under this number and name. Programs find it among their
 /// ancestors in /proc, so that neither their environment nor their descriptors change.
 inline constexpr int kDescriptor = 201;
-inline constexpr const char* kName = DP_RUNTIME_SYMBOL("channel_2");
+inline constexpr const char* kName = DP_RUNTIME_SYMBOL("channel");
 
 /// A larger ring would push the analyser's batches out of the cache.
 inline constexpr std::size_t kChunkWords = 4096;
