@@ -1,6 +1,7 @@
 // The stages form a pipeline: decode, the registers, each shard in turn, their flows, the tally.
 #include "parallel-analysis/analyser.h"
 
+#include "model/files.h"
 #include "parallel-analysis/channel_reader.h"
 #include "parallel-analysis/decoder.h"
 #include "parallel-analysis/flow_finder.h"
@@ -14,7 +15,10 @@
 #include "parallel-analysis/tally.h"
 #include "parallel-analysis/window_planner.h"
 
+#include <fmt/format.h>
+
 #include <bit>
+#include <cstdlib>
 
 namespace dp {
 namespace {
@@ -83,7 +87,8 @@ public:
 
 private:
   void runStages() {
-    StageScheduler stages(jobs_, work_.size());
+    const char* timesFile = std::getenv("DP_HYBRID_STAGE_TIMES");
+    StageScheduler stages(jobs_, work_.size(), timesFile != nullptr);
     // Batches leave the pipeline in order, so the oldest one is always the next to be free.
     const auto workFor = [&](std::uint64_t batch) -> Work& { return work_[batch % work_.size()]; };
     const auto add = [&](auto consume, std::optional<unsigned> home) {
@@ -102,6 +107,8 @@ private:
       add([shard](Work& work) { work.stream->flows[shard].consume(work.batch); }, {});
     add([&](Work& work) { finish(work); }, {});
     stages.run();
+    if (timesFile != nullptr)
+      replaceFile(timesFile, fmt::format("{}\n", fmt::join(stages.seconds(), " ")));
   }
 
   std::shared_ptr<StreamAnalysis> newStream() {

@@ -68,8 +68,10 @@ bool ChannelReader::isReady(std::uint32_t index, bool checkProcess) {
   if (position.ended || stream.published != stream.consumed) return true;
   if (state == StreamState::Open && !checkProcess) return false;
 
+  // Asked in the other order, a program that ends in between would seem to have outlived itself.
+  const bool closed = channel_->closed;
   if (state == StreamState::Open && isAlive(stream.process)) {
-    if (!channel_->closed) return false;
+    if (!closed) return false;
     outlived_ = true;
   } else if (stream.published != stream.consumed) {
     return true;

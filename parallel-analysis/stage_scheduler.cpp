@@ -5,7 +5,24 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
+#include <ctime>
+
 namespace dp {
+namespace {
+
+double secondsOfThread() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
+
+} // namespace
+
+std::vector<double> StageScheduler::seconds() const {
+  std::vector<double> all;
+  for (const Stage& stage : stages_) all.push_back(stage.seconds);
+  return all;
+}
 
 void StageScheduler::run() {
   const auto threads = static_cast<unsigned>(present_.size());
@@ -43,7 +60,9 @@ void StageScheduler::serve(unsigned thread) {
     lock.unlock();
     bool made = false;
     try {
+      const double start = timed_ ? secondsOfThread() : 0;
       made = stage->work(stage->done);
+      if (timed_) stage->seconds += secondsOfThread() - start;
     } catch (...) {
       lock.lock();
       failed_ = true;

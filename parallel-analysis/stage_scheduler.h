@@ -22,7 +22,8 @@ public:
   using Work = std::function<bool(std::uint64_t)>;
 
   /// At most `inFlight` batches are between the first stage and the last.
-  StageScheduler(unsigned threads, std::size_t inFlight) : present_(threads), inFlight_(inFlight) {}
+  StageScheduler(unsigned threads, std::size_t inFlight, bool timed)
+      : present_(threads), inFlight_(inFlight), timed_(timed) {}
 
   void add(Work work, std::optional<unsigned> home = {}) {
     stages_.push_back({std::move(work), home});
@@ -30,6 +31,8 @@ public:
 
   /// Returns when all batches have passed all stages, or throws what a stage threw.
   void run();
+  /// The processor time that each stage has taken, if they are `timed`.
+  [[nodiscard]] std::vector<double> seconds() const;
 
 private:
   struct Stage {
@@ -37,6 +40,7 @@ private:
     std::optional<unsigned> home;
     std::uint64_t done = 0;
     bool busy = false;
+    double seconds = 0;
   };
 
   void serve(unsigned thread);
@@ -48,6 +52,7 @@ private:
   std::vector<Stage> stages_;
   std::vector<bool> present_; ///< TBB may grant fewer threads than were asked for.
   std::size_t inFlight_;
+  bool timed_;
   bool ended_ = false;
   bool failed_ = false;
   std::mutex mutex_;
