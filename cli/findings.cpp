@@ -70,15 +70,17 @@ private:
 Findings currentFindings() {
   Findings findings;
   Profile profile;
-  const std::vector<Run> runs = loadRuns();
-  for (const Run& run : runs) {
+  RunVerdicts verdicts;
+  const std::vector<StoredRun> runs = loadRuns();
+  wholeRuns(runs)([&](const Run& run) {
     findings.runs.push_back({run.command, run.complete, run.origin.label, run.origin.focus});
     profile.add(run.profile);
-  }
+    verdicts.add(runs.size() == 1 ? profile : run.profile);
+  });
   findings.accesses = profile.accesses;
   findings.loops = judgeLoops(profile);
-  compareRuns(runs, profile, findings.loops);
-  assessSpeculation(runs, profile, findings.loops);
+  std::move(verdicts).fillIn(profile, findings.loops);
+  assessSpeculation(wholeRuns(runs), profile, findings.loops);
   addGraphComparisons(runs, findings.loops);
   findings.instructions = profile.instructions;
   findings.regions = judgeRegions(profile, findings.loops, namedMachines().front().forkJoin);

@@ -43,6 +43,7 @@ IncomingRuns collectRuns(const std::set<std::string>& places) {
     for (StoredRun& stored : ofLatestBuild(std::move(all))) {
       --older;
       const fs::path name = stored.file.filename().replace_extension(".run");
+      stored.reduceToOutline();
       if (!fs::exists(runsFolder() / name)) incoming.try_emplace(name, std::move(stored));
     }
     if (older > 0)
@@ -52,8 +53,8 @@ IncomingRuns collectRuns(const std::set<std::string>& places) {
   return incoming;
 }
 
-/// Restates the runs in this folder's paths, and throws unless all fit the build that it knows.
-void adoptRuns(IncomingRuns& incoming) {
+/// The build that they make up with this folder's runs, in its paths. Throws unless all fit that.
+ProfiledBuild adoptRuns(IncomingRuns& incoming) {
   ProfiledBuild build;
   for (const StoredRun& own : ofLatestBuild(loadAllRuns(runsFolder()))) build.add(own.run);
   const bool hasOwnRuns = !build.modules().empty();
@@ -70,16 +71,20 @@ void adoptRuns(IncomingRuns& incoming) {
                                 printable(*source)));
     build.add(stored.run);
   }
+  return build;
 }
 
 void addRuns(const std::vector<std::string>& places) {
   IncomingRuns incoming = collectRuns({places.begin(), places.end()});
-  adoptRuns(incoming);
+  const ProfiledBuild build = adoptRuns(incoming);
   prepareRunStore();
   std::vector<const IncomingRuns::value_type*> listed;
   for (const auto& entry : incoming) listed.push_back(&entry);
   forEachIndex(listed.size(), [&](std::size_t index) {
-    replaceFile(runsFolder() / listed[index]->first, encodeRun(listed[index]->second.run));
+    const auto& [name, outline] = *listed[index];
+    Run run = loadRun(outline.file).run;
+    if (run.modules != outline.run.modules) moveIntoProject(run, build);
+    replaceFile(runsFolder() / name, encodeRun(run));
   });
   fmt::print(stderr, "Added {}.\n", counted(incoming.size(), "run"));
 }

@@ -23,6 +23,9 @@ namespace fs = std::filesystem;
 
 namespace {
 
+/// So many runs are in memory at once.
+constexpr std::size_t kWholeRuns = 16;
+
 /// Remembers the files that it has hashed, since a thousand runs may name the same ones.
 class SourcesOnDisk {
 public:
@@ -39,6 +42,13 @@ private:
 };
 
 } // namespace
+
+void StoredRun::reduceToOutline() {
+  run.profile = {.sourceHashes = std::move(run.profile.sourceHashes)};
+  // Assigning an empty string would keep its buffer.
+  std::exchange(run.samples, {});
+  isOutline = true;
+}
 
 fs::path runsFolder() { return resultsFolder() / "runs"; }
 
@@ -92,8 +102,25 @@ StoredRun loadRun(const fs::path& file) try {
 std::vector<StoredRun> loadAllRuns(const fs::path& folder) {
   const std::vector<fs::path> files = runFiles(folder);
   std::vector<StoredRun> runs(files.size());
-  forEachIndex(files.size(), [&](std::size_t index) { runs[index] = loadRun(files[index]); });
+  forEachIndex(files.size(), [&](std::size_t index) {
+    runs[index] = loadRun(files[index]);
+    if (files.size() > kWholeRuns) runs[index].reduceToOutline();
+  });
   return runs;
+}
+
+RunSource wholeRuns(std::span<const StoredRun> runs) {
+  return [runs](const std::function<void(const Run&)>& visit) {
+    for (std::size_t first = 0; first < runs.size(); first += kWholeRuns) {
+      const auto group = runs.subspan(first, std::min(kWholeRuns, runs.size() - first));
+      std::vector<Run> read(group.size());
+      forEachIndex(group.size(), [&](std::size_t index) {
+        if (group[index].isOutline) read[index] = loadRun(group[index].file).run;
+      });
+      for (std::size_t index = 0; index < group.size(); ++index)
+        visit(group[index].isOutline ? read[index] : group[index].run);
+    }
+  };
 }
 
 std::vector<StoredRun> ofLatestBuild(std::vector<StoredRun> runs) {
@@ -111,10 +138,8 @@ std::vector<StoredRun> ofLatestBuild(std::vector<StoredRun> runs) {
   return kept;
 }
 
-std::vector<Run> loadRuns() {
-  std::vector<Run> runs;
-  for (StoredRun& stored : ofLatestBuild(loadAllRuns(runsFolder())))
-    runs.push_back(std::move(stored.run));
+std::vector<StoredRun> loadRuns() {
+  std::vector<StoredRun> runs = ofLatestBuild(loadAllRuns(runsFolder()));
   if (runs.empty())
     throw Error("there are no runs in {}. Make one with `dp-hybrid run -- ./PROGRAM`",
                 resultsFolder().string());

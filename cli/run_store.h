@@ -5,12 +5,18 @@
 #include "model/profile.h"
 
 #include <filesystem>
+#include <span>
 
 namespace dp::cli {
 
 struct StoredRun {
   std::filesystem::path file;
   Run run;
+  /// Many runs would not fit in memory, so this one has no samples, and of its profile only the
+  /// hashes of the sources.
+  bool isOutline = false;
+
+  void reduceToOutline();
 };
 
 std::filesystem::path runsFolder();
@@ -29,14 +35,17 @@ std::string idOfRun(const std::filesystem::path& file);
 /// Throws an Error that names the file unless it is a run that this release can read.
 StoredRun loadRun(const std::filesystem::path& file);
 
-/// All that the folder holds, oldest first.
+/// All that the folder holds, oldest first. If they are many, they are outlines.
 std::vector<StoredRun> loadAllRuns(const std::filesystem::path& folder);
 
 /// The latest of the runs, and the earlier ones of the same build.
 std::vector<StoredRun> ofLatestBuild(std::vector<StoredRun> runs);
 
 /// The runs that reports are made of, oldest first. Throws if there are none.
-std::vector<Run> loadRuns();
+std::vector<StoredRun> loadRuns();
+
+/// Gives them whole, and reads any outlines again for that. The runs must outlive it.
+RunSource wholeRuns(std::span<const StoredRun> runs);
 
 /// The translation units that some runs have in common or between them.
 class ProfiledBuild {

@@ -37,7 +37,8 @@ std::vector<ListedRun> surveyRuns() {
   for (const fs::path& file : runFiles(runsFolder())) {
     ListedRun& listed = all.emplace_back(ListedRun{file});
     try {
-      listed.run = readable.emplace_back(loadRun(file)).run;
+      readable.emplace_back(loadRun(file)).reduceToOutline();
+      listed.run = readable.back().run;
     } catch (const Error& fault) {
       fmt::print(stderr, "dp-hybrid: warning: {}\n", fault.what());
     }

@@ -54,11 +54,11 @@ std::vector<Simulation> fromTraces(const std::optional<LoopPlace>& place, const 
 }
 
 std::vector<Simulation> fromWindows(const std::optional<LoopPlace>& place, const Machine& machine) {
-  const std::vector<Run> runs = loadRuns();
+  const std::vector<StoredRun> runs = loadRuns();
   Profile profile;
-  for (const Run& run : runs) profile.add(run.profile);
+  wholeRuns(runs)([&](const Run& run) { profile.add(run.profile); });
   std::vector<LoopFinding> loops = judgeLoops(profile);
-  assessSpeculation(runs, profile, loops, machine);
+  assessSpeculation(wholeRuns(runs), profile, loops, machine);
   std::vector<Simulation> results;
   for (LoopFinding& loop : loops)
     if (place ? place->names(loop.where) : !loop.speculation.predictions.empty())

@@ -15,19 +15,19 @@ Stability stabilityOf(const LoopFinding& loop) {
 
 } // namespace
 
-void compareRuns(std::span<const Run> runs, const Profile& sum, std::vector<LoopFinding>& loops) {
-  std::map<std::pair<Location, std::uint32_t>, LoopFinding*> byPlace;
-  for (std::size_t i = 0; i < loops.size(); ++i)
-    byPlace[{sum.loops[i].where, sum.loops[i].ordinal}] = &loops[i];
+void RunVerdicts::add(const Profile& run) {
+  const std::vector<LoopFinding> alone = judgeLoops(run);
+  for (std::size_t i = 0; i < alone.size(); ++i)
+    if (const LoopProfile& loop = run.loops[i]; loop.longestInvocation >= 2)
+      byPlace_[{loop.where, loop.ordinal}].push_back({runs_, alone[i].verdict});
+  ++runs_;
+}
 
-  for (std::size_t run = 0; run < runs.size(); ++run) {
-    const Profile& profile = runs.size() == 1 ? sum : runs[run].profile;
-    const std::vector<LoopFinding> alone = runs.size() == 1 ? loops : judgeLoops(profile);
-    for (std::size_t i = 0; i < alone.size(); ++i)
-      if (const LoopProfile& loop = profile.loops[i]; loop.longestInvocation >= 2)
-        byPlace.at({loop.where, loop.ordinal})->verdictsOfRuns.push_back({run, alone[i].verdict});
+void RunVerdicts::fillIn(const Profile& sum, std::vector<LoopFinding>& loops) && {
+  for (std::size_t i = 0; i < loops.size(); ++i) {
+    loops[i].verdictsOfRuns = std::move(byPlace_[{sum.loops[i].where, sum.loops[i].ordinal}]);
+    loops[i].stability = stabilityOf(loops[i]);
   }
-  for (LoopFinding& loop : loops) loop.stability = stabilityOf(loop);
 }
 
 } // namespace dp::cli

@@ -3,12 +3,18 @@
 #include "model/findings.h"
 #include "model/profile.h"
 
-#include <span>
-
 namespace dp::cli {
 
-/// Judges each run by itself, and fills in what they say of the loops. `loops` are the findings for
-/// those of `sum`, in their order.
-void compareRuns(std::span<const Run> runs, const Profile& sum, std::vector<LoopFinding>& loops);
+/// What each run, judged by itself, says of the loops.
+class RunVerdicts {
+public:
+  void add(const Profile& run);
+  /// `loops` are the findings for those of `sum`, in their order.
+  void fillIn(const Profile& sum, std::vector<LoopFinding>& loops) &&;
+
+private:
+  std::size_t runs_ = 0;
+  std::map<std::pair<Location, std::uint32_t>, std::vector<VerdictOfRun>> byPlace_;
+};
 
 } // namespace dp::cli

@@ -136,11 +136,12 @@ std::vector<StoredTrace> loadTraces(const std::optional<LoopPlace>& place) {
   return traces;
 }
 
-void addGraphComparisons(std::span<const Run> runs, std::span<LoopFinding> loops) {
+void addGraphComparisons(std::span<const StoredRun> runs, std::span<LoopFinding> loops) {
   const auto hasRun = [&](std::uint64_t fingerprint) {
-    return std::ranges::any_of(runs, [&](const Run& run) {
-      return std::ranges::any_of(
-          run.modules, [&](const auto& module) { return module.second.contains(fingerprint); });
+    return std::ranges::any_of(runs, [&](const StoredRun& stored) {
+      return std::ranges::any_of(stored.run.modules, [&](const auto& module) {
+        return module.second.contains(fingerprint);
+      });
     });
   };
   for (const fs::path& file : traceFiles("")) {

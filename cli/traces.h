@@ -1,6 +1,7 @@
 // The loop traces in the results folder, one file for each loop.
 #pragma once
 
+#include "cli/run_store.h"
 #include "model/findings.h"
 #include "model/profile.h"
 #include "speculation/trace_recorder.h"
@@ -42,7 +43,7 @@ std::vector<StoredTrace> loadTraces(const std::optional<LoopPlace>& place);
 
 /// Compares the DDGs of those loops that have a trace and bitcode. The result is kept beside the
 /// trace, so only the first report waits for it.
-void addGraphComparisons(std::span<const Run> runs, std::span<LoopFinding> loops);
+void addGraphComparisons(std::span<const StoredRun> runs, std::span<LoopFinding> loops);
 
 /// Where `build` keeps each module's bitcode.
 std::filesystem::path bitcodeFolder();

@@ -7,6 +7,7 @@
 #include "model/run_origin.h"
 #include "model/thread_sharing.h"
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -96,6 +97,9 @@ struct Run {
   RunOrigin origin;
   StoredSamples samples;
 };
+
+/// Calls its argument for each of some runs in turn.
+using RunSource = std::function<void(const std::function<void(const Run&)>&)>;
 
 std::string encodeRun(const Run& run);
 /// Throws an Error that says what is wrong with bytes that are not a run of a known format.

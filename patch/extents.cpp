@@ -32,7 +32,7 @@ std::string factorText(const Source& source, const Node& node) {
 std::optional<Extent> extentOfBytes(const std::string& size, std::uint64_t bytes,
                                     const Variable& pointer) {
   if (bytes % pointer.pointeeBytes != 0) return std::nullopt;
-  return Extent{fmt::format("{} / sizeof *{}", size, pointer.name), bytes};
+  return Extent{.count = size, .bytes = bytes, .divisor = "sizeof *" + pointer.name};
 }
 
 /// Takes `calloc(COUNT, sizeof ...)` and `malloc(COUNT * sizeof ...)`, in either order.
@@ -104,7 +104,7 @@ std::optional<Extent> extentOfParameter(const Source& source, const Node& parame
         call.children.size() != function.children.size())
       return std::nullopt;
     auto extent = extentOfArgument(source, call.children[position], pointer, calls);
-    if (!extent || (common && common->count != extent->count)) return std::nullopt;
+    if (!extent || (common && common->text() != extent->text())) return std::nullopt;
     if (common) extent->holders.merge(common->holders);
     common = extent;
   }

@@ -12,7 +12,11 @@ struct Extent {
   std::uint64_t bytes = 0;
   /// The variables through which the storage comes, or that it is.
   std::set<std::int32_t> holders;
+  std::string divisor; ///< Set if the count is one of bytes.
 
+  [[nodiscard]] std::string text() const {
+    return divisor.empty() ? count : count + " / " + divisor;
+  }
   /// Not if a variable of the function hides a name in the count.
   [[nodiscard]] bool holdsIn(const Node& function) const;
 };

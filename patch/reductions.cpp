@@ -187,7 +187,7 @@ private:
   void addSection(const Reduction& reduction, const Updates& updates) {
     const Node& base = baseOf(*updates.front().target);
     const Extent extent = extentOf(source_, base.variable).value();
-    draft_.clauses[clauseFor(reduction)].insert(fmt::format("{}[:{}]", base.name, extent.count));
+    draft_.clauses[clauseFor(reduction)].insert(fmt::format("{}[:{}]", base.name, extent.text()));
     // Through a global pointer, Clang 19 lets all threads update the original section.
     if (!source_.variable(base.variable).automatic) {
       draft_.before.push_back(workshop_.hidingLine(source_, base.name));

@@ -1,5 +1,6 @@
 #include "speculation/assessment.h"
 
+#include "model/files.h"
 #include "parallel-analysis/for_each_index.h"
 #include "speculation/behaviour.h"
 
@@ -10,10 +11,44 @@ namespace {
 
 /// Of the runs, threads and copies of one loop, the models run those that did the most work.
 constexpr std::size_t kMostModelledSamples = 6;
+/// Likewise for the statistics, so that memory does not grow with the runs.
+constexpr std::size_t kMostKeptSamples = 64;
 /// A loop without windows is estimated if it has this share of the run.
 constexpr double kHotCoverage = 0.001;
 
-using LoopKey = std::pair<Location, std::uint32_t>;
+/// The heaviest samples of one loop.
+class KeptSamples {
+public:
+  /// `tieBreaker` stands for the sample's run, so that the order of the runs has no effect.
+  void add(LoopSample sample, std::uint64_t tieBreaker) {
+    instructions_ += sample.instructions;
+    const Rank rank(sample.instructions, tieBreaker);
+    kept_.emplace(std::ranges::upper_bound(kept_, rank, std::greater(), &Entry::first), rank,
+                  std::move(sample));
+    if (kept_.size() > kMostKeptSamples) kept_.pop_back();
+    if (kept_.size() <= kMostModelledSamples) return;
+    for (auto& [place, lighter] : std::span(kept_).subspan(kMostModelledSamples)) {
+      lighter.iterations = std::vector<SampledIteration>();
+      lighter.flows = std::vector<Flow>();
+    }
+  }
+
+  [[nodiscard]] std::vector<MatchedSample> matchedWith(const LoopFinding& loop) const {
+    std::vector<MatchedSample> matched;
+    for (const auto& [rank, sample] : kept_)
+      matched.push_back({&sample, matchDependences(sample, loop)});
+    return matched;
+  }
+  /// Of all that were added.
+  [[nodiscard]] std::uint64_t instructions() const { return instructions_; }
+
+private:
+  using Rank = std::pair<std::uint64_t, std::uint64_t>;
+  using Entry = std::pair<Rank, LoopSample>;
+
+  std::vector<Entry> kept_;
+  std::uint64_t instructions_ = 0;
+};
 
 /// Stands in for iterations that no window could see, as where a proof has solved the loop. They
 /// are all alike, and each true dependence runs from the end of one to the start of the nearest.
@@ -38,14 +73,14 @@ void addEstimate(LoopModel& model, const LoopFinding& loop, std::uint64_t instru
   model.add(sample, eachAsItself(loop));
 }
 
-void predict(std::span<const MatchedSample> samples, const Machine& machine, LoopFinding& loop) {
+void predict(std::span<const MatchedSample> samples, std::uint64_t sampled, const Machine& machine,
+             LoopFinding& loop) {
   if (!canBeModelled(loop)) return;
   Speculation& speculation = loop.speculation;
   LoopModel model(loop);
   std::size_t modelled = 0;
-  std::uint64_t unseen = loop.instructions;
+  const std::uint64_t unseen = loop.instructions - std::min(loop.instructions, sampled);
   for (const auto& [sample, reported] : samples) {
-    unseen -= std::min(unseen, sample->instructions);
     if (sample->iterations.empty() || modelled == kMostModelledSamples) continue;
     ++modelled;
     model.add(*sample, reported);
@@ -73,32 +108,21 @@ void predict(std::span<const MatchedSample> samples, const Machine& machine, Loo
   }
 }
 
-void describeSpread(std::span<const Run> runs, const LoopKey& key, LoopFinding& loop) {
-  bool first = true;
-  for (const Run& run : runs) {
-    const auto found =
-        std::ranges::equal_range(run.profile.loops, key, {}, [](const LoopProfile& profile) {
-          return LoopKey(profile.where, profile.ordinal);
-        });
-    if (found.empty() || found.front().iterations == 0) continue;
-    const LoopProfile& own = found.front();
-    LoopSample names;
-    for (const ObservedDependence& observed : own.dependences)
-      names.dependences.push_back(
-          {observed.kind, observed.variable, observed.source, observed.sink});
-    const ReportedAs reported = matchDependences(names, loop);
-    std::vector<double> hits(loop.dependences.size());
-    for (std::size_t index = 0; index < reported.size(); ++index)
-      if (reported[index])
-        hits[*reported[index]] += static_cast<double>(own.dependences[index].iterations);
-    for (std::size_t index = 0; index < hits.size(); ++index) {
-      DependenceBehaviour& behaviour = loop.dependences[index].behaviour;
-      const double frequency = std::min(1.0, hits[index] / static_cast<double>(own.iterations));
-      behaviour.lowestFrequency =
-          first ? frequency : std::min(behaviour.lowestFrequency, frequency);
-      behaviour.highestFrequency = std::max(behaviour.highestFrequency, frequency);
-    }
-    first = false;
+/// Takes in the frequencies of one run.
+void widenSpread(const LoopProfile& own, bool first, LoopFinding& loop) {
+  LoopSample names;
+  for (const ObservedDependence& observed : own.dependences)
+    names.dependences.push_back({observed.kind, observed.variable, observed.source, observed.sink});
+  const ReportedAs reported = matchDependences(names, loop);
+  std::vector<double> hits(loop.dependences.size());
+  for (std::size_t index = 0; index < reported.size(); ++index)
+    if (reported[index])
+      hits[*reported[index]] += static_cast<double>(own.dependences[index].iterations);
+  for (std::size_t index = 0; index < hits.size(); ++index) {
+    DependenceBehaviour& behaviour = loop.dependences[index].behaviour;
+    const double frequency = std::min(1.0, hits[index] / static_cast<double>(own.iterations));
+    behaviour.lowestFrequency = first ? frequency : std::min(behaviour.lowestFrequency, frequency);
+    behaviour.highestFrequency = std::max(behaviour.highestFrequency, frequency);
   }
 }
 
@@ -145,38 +169,33 @@ bool canBeModelled(const LoopFinding& loop) {
          });
 }
 
-void assessSpeculation(std::span<const Run> runs, const Profile& sum, std::span<LoopFinding> loops,
+void assessSpeculation(const RunSource& runs, const Profile& sum, std::span<LoopFinding> loops,
                        const Machine& machine) {
-  // Ties are broken by the bytes, so that the order of the runs has no effect.
-  std::vector<const StoredSamples*> encoded;
-  for (const Run& run : runs) encoded.push_back(&run.samples);
-  std::ranges::sort(encoded, {}, &StoredSamples::bytes);
-  std::map<LoopKey, std::vector<LoopSample>> samples;
-  for (const StoredSamples* stored : encoded) {
-    for (LoopSample& sample : decodeSamples(*stored)) {
-      std::vector<LoopSample>& known = samples[{sample.where, sample.ordinal}];
-      known.insert(std::ranges::upper_bound(known, sample.instructions, std::greater(),
-                                            &LoopSample::instructions),
-                   std::move(sample));
-      if (known.size() <= kMostModelledSamples) continue;
-      known[kMostModelledSamples].iterations = std::vector<SampledIteration>();
-      known[kMostModelledSamples].flows = std::vector<Flow>();
-    }
-  }
+  const auto keyOf = [](const auto& loop) { return std::tie(loop.where, loop.ordinal); };
+  std::vector<KeptSamples> samples(loops.size());
+  std::vector<std::uint64_t> runsOfLoop(loops.size());
+  runs([&](const Run& run) {
+    const std::uint64_t tieBreaker = contentHash(run.samples.bytes);
+    for (LoopSample& sample : decodeSamples(run.samples))
+      if (const auto found = std::ranges::equal_range(sum.loops, keyOf(sample), {}, keyOf);
+          !found.empty())
+        samples[found.begin() - sum.loops.begin()].add(std::move(sample), tieBreaker);
+    forEachIndex(loops.size(), [&](std::size_t index) {
+      const auto own =
+          std::ranges::equal_range(run.profile.loops, keyOf(sum.loops[index]), {}, keyOf);
+      if (!own.empty() && own.front().iterations > 0)
+        widenSpread(own.front(), runsOfLoop[index]++ == 0, loops[index]);
+    });
+  });
 
   forEachIndex(loops.size(), [&](std::size_t index) {
     LoopFinding& loop = loops[index];
-    const LoopKey key(sum.loops[index].where, sum.loops[index].ordinal);
-    std::vector<MatchedSample> matched;
-    if (const auto found = samples.find(key); found != samples.end())
-      for (const LoopSample& sample : found->second)
-        matched.push_back({&sample, matchDependences(sample, loop)});
+    const std::vector<MatchedSample> matched = samples[index].matchedWith(loop);
     describeBehaviour(matched, loop);
-    describeSpread(runs, key, loop);
     loop.longestInvocation = sum.loops[index].longestInvocation;
     loop.speculation.unevenness = unevennessOf(matched);
     loop.speculation.irrevocable = irrevocableCalls(loop);
-    predict(matched, machine, loop);
+    predict(matched, samples[index].instructions(), machine, loop);
   });
 }
 

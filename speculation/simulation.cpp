@@ -56,7 +56,7 @@ Simulation simulateTrace(const LoopTrace& trace, const std::optional<Ddg>& compi
   const Run run = decodeRun(trace.run);
   Simulation result{judgeLoops(run.profile).at(0)};
   LoopFinding& loop = result.loop;
-  assessSpeculation({&run, 1}, run.profile, {&loop, 1}, machine);
+  assessSpeculation([&](const auto& visit) { visit(run); }, run.profile, {&loop, 1}, machine);
   const Replay replay = replayTrace(trace, loop);
   if (canBeModelled(loop)) predictFrom(replay, machine, loop);
 

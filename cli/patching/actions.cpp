@@ -55,12 +55,13 @@ void applyChanges(const Findings& findings, const patch::Changes& changes) {
   }
 }
 
-std::vector<Rerun> rerunsFor(const std::vector<Run>& runs, const VerifyOptions& options) {
+std::vector<Rerun> rerunsFor(const std::vector<StoredRun>& runs, const VerifyOptions& options) {
   const std::string input = options.input.empty() ? "" : fs::absolute(options.input).string();
   if (!options.command.empty())
     return {{options.command, input.empty() ? repeatableInput() : input}};
   std::vector<Rerun> reruns;
-  for (const Run& run : runs) {
+  for (const StoredRun& stored : runs) {
+    const Run& run = stored.run;
     const bool hasInput =
         fs::exists(run.origin.input) && (input.empty() || run.origin.input != "/dev/null");
     const Rerun rerun{run.command, hasInput || input.empty() ? run.origin.input : input,
@@ -115,7 +116,7 @@ int verifyPatch(VerifyOptions options) {
                 "add --unconfined");
   if (options.threads == 0) options.threads = availableCores();
   const Findings findings = currentFindings();
-  const std::vector<Run> runs = loadRuns();
+  const std::vector<StoredRun> runs = loadRuns();
   const std::vector<Rerun> commands = rerunsFor(runs, options);
   const std::vector<Binary> binaries = binariesBehind(commandsOf(commands), runs);
   catchInterrupts();

@@ -86,7 +86,7 @@ std::optional<Binary> binaryAt(const fs::path& path) {
 } // namespace
 
 std::vector<Binary> binariesBehind(const std::vector<Command>& commands,
-                                   const std::vector<Run>& runs) {
+                                   const std::vector<StoredRun>& runs) {
   std::map<fs::path, Binary> found;
   bool scripted = false;
   for (const Command& command : commands) {
@@ -96,8 +96,8 @@ std::vector<Binary> binariesBehind(const std::vector<Command>& commands,
       scripted = true;
   }
   std::set<fs::path> profiled;
-  for (const Run& run : runs)
-    for (const auto& [source, versions] : run.modules)
+  for (const StoredRun& stored : runs)
+    for (const auto& [source, versions] : stored.run.modules)
       profiled.insert(fs::weakly_canonical(source));
   for (const fs::path& root : {fs::current_path(), buildFolder()}) {
     for (const fs::path& file : projectFiles(root)) {

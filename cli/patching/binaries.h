@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/recorded_calls.h"
+#include "cli/run_store.h"
 #include "model/profile.h"
 
 namespace dp::cli {
@@ -25,7 +26,7 @@ struct Binary {
 /// hold code of the runs. The libraries come first, as they must be linked. Throws an Error if
 /// there are none.
 std::vector<Binary> binariesBehind(const std::vector<Command>& commands,
-                                   const std::vector<Run>& runs);
+                                   const std::vector<StoredRun>& runs);
 
 /// The link's arguments, less its output and the inputs that were instrumented.
 Command linkArguments(const Binary& binary);

@@ -68,6 +68,21 @@ class ManyRuns(ProcessTest):
         page = (self.folder / ".dp-hybrid/report.html").read_text()
         self.assertIn('"iterations":600', page)
 
+    def test_more_runs_than_fit_in_memory_add_up(self) -> None:
+        self.run_elsewhere("far", "0")
+        self.run_elsewhere("far", "1")
+        same, shifted = sorted(self.folder.glob("far/.dp-hybrid/runs/*.run"))
+        for copy in range(98):
+            shutil.copy(same, same.with_name(f"{copy:020}-{copy:08x}.run"))
+        self.enter("here")
+        self.build(SHIFT)
+        self.tool("merge", shifted.parent)
+        [loop] = self.report()["loops"]
+        self.assertEqual((loop["file"], loop["iterations"]), ("main.c", 100 * 100))
+        self.assertEqual((loop["verdict"], loop["stability"]), ("sequential", "varies"))
+        [flow] = [each for each in loop["dependences"] if each["kind"] == "RAW"]
+        self.assertAlmostEqual(flow["frequency"], 99 / (100 * 100))
+
     def test_merging_gives_the_same_in_any_order(self) -> None:
         places = {"near": "1", "far/away": "7", "apart": "0"}
         for name, shift in places.items():
