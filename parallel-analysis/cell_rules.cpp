@@ -33,11 +33,8 @@ void CellRules::keepEarlier(Cell& cell, Stamp last, const Invocation& loop) {
   // The search mostly ends where the last one did, or beyond.
   const bool resumes =
       last < lastFound_->start && lastFound_->start <= loop.start && loop.start < lastFound_->end;
-  const Invocation& later = *(lastFound_ = &(resumes ? *lastFound_ : loop).firstAfter(last));
-  if (earlierReads.keepIfCarried(cell.earlier, last, later)) return;
-  // The new read is in the same iteration, and so a witness for all that `last` would be.
-  if (later.followsStatementAt(last)) [[unlikely]]
-    keepForStatement(cell, last, later);
+  lastFound_ = &(resumes ? *lastFound_ : loop).firstAfter(last);
+  keepBefore(cell, last, *lastFound_);
 }
 
 /// A write must find each statement that read the cell, in a region that is still running.

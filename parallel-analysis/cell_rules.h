@@ -52,6 +52,13 @@ public:
 
   /// `last` was the cell's latest read until one came in `loop`, which began after it.
   void keepEarlier(Cell& cell, Stamp last, const Invocation& loop);
+  /// `later` is the outermost of the running invocations that began after `last`.
+  [[gnu::always_inline]] void keepBefore(Cell& cell, Stamp last, const Invocation& later) {
+    if (earlierReads.keepIfCarried(cell.earlier, last, later)) return;
+    // The new read is in the same iteration, and so a witness for all that `last` would be.
+    if (later.followsStatementAt(last)) [[unlikely]]
+      keepForStatement(cell, last, later);
+  }
 
   ClauseEvidence evidence;
   UpdatePurity purity;

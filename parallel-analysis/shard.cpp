@@ -11,8 +11,12 @@ constexpr std::uint32_t kOnWrittenPage = kOnUnwrittenPage | CellRef::kWritten;
 } // namespace
 
 [[gnu::noinline]] void Shard::keepDisplacedReads(const Displaced* end) {
-  for (const auto& [cell, read] : std::span(displaced_.cbegin(), end))
-    rules_.keepEarlier(*cell, read, **lasting_);
+  const Invocation* later = *lasting_;
+  for (const auto& [cell, read] : std::span(displaced_.cbegin(), end)) {
+    // The search mostly ends where the last one did, or beyond.
+    later = &(read < later->start ? later : *lasting_)->firstAfter(read);
+    rules_.keepBefore(*cell, read, *later);
+  }
 }
 
 template <bool Named>
