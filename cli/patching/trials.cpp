@@ -276,7 +276,7 @@ private:
     Changes coarse = changes;
     std::erase_if(coarse, isFine);
     if (coarse.empty()) return best;
-    const auto timings = compare(coarse, false);
+    auto timings = compare(coarse, false);
     if (!coarse.empty() && speedUp(timings) <= speedUp(best)) return best;
     for (const Change& change : changes)
       if (isFine(change)) entryOf(change).dropped = "the whole program is faster without it";
