@@ -216,18 +216,18 @@ private:
     for (std::pair<std::size_t, double> entry; times >> entry.first >> entry.second;)
       sums[entry.first] += entry.second;
     for (const auto& [change, sum] : sums) {
-      double& least = timing.byChange.try_emplace(change, sum).first->second;
-      least = std::min(least, sum);
+      double& least = timing.byChange[change];
+      least = least > 0 ? std::min(least, sum) : sum;
     }
     if (variant.flavour.flags.empty()) expected_->allowFor(seen.outputs);
     return judge(seen, changes);
   }
 
   /// The two take turns, so that a busy spell hits both. A wrong result drops all the changes.
-  std::pair<Timing, Timing> compare(Changes& changes, bool timed) {
+  std::pair<Timing, Timing> compare(Changes& changes, bool timed,
+                                    std::pair<Timing, Timing> timings = {}) {
     const Variant plain = variantOf(changes, false, timed);
     const Variant patched = variantOf(changes, true, timed);
-    std::pair<Timing, Timing> timings;
     for (unsigned done = 0; done < options_.repeats ||
                             (done < kMostRepeats && done * plainSeconds_ < kLeastTimedSeconds);
          ++done) {
@@ -240,8 +240,25 @@ private:
     return timings;
   }
 
+  /// A spell in which the cores are taken can outlast a few runs, so a change that should gain much
+  /// gets more before it is dropped.
+  std::pair<Timing, Timing> timeEach(Changes& changes) {
+    constexpr unsigned kMostTries = 4;
+    constexpr double kLargeGain = 0.1;
+    std::pair<Timing, Timing> timings;
+    const auto disappoints = [&](const Change& change) {
+      const std::size_t number = &change - changes.data();
+      return change.gain() >= kLargeGain &&
+             timings.first.byChange[number] < kLeastSpeedUp * timings.second.byChange[number];
+    };
+    unsigned tries = 0;
+    do timings = compare(changes, true, std::move(timings));
+    while (++tries < kMostTries && std::ranges::any_of(changes, disappoints));
+    return timings;
+  }
+
   void keepFaster(Changes& changes) {
-    auto [plain, patched] = compare(changes, true);
+    auto [plain, patched] = timeEach(changes);
     Changes faster;
     for (std::size_t number = 0; number < changes.size(); ++number) {
       MeasuredChange& entry = entryOf(changes[number]);
