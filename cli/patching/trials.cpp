@@ -303,9 +303,10 @@ private:
 
   void measureWhole(Changes& changes) {
     const auto [plain, patched] = dropFineGrained(changes);
-    if (!changes.empty() && patched.seconds >= plain.seconds)
-      dropAll(changes, fmt::format("the whole program is no faster ({:.3g} s, against {:.3g} s)",
-                                   patched.seconds, plain.seconds));
+    if (!changes.empty() && plain.seconds < kLeastSpeedUp * patched.seconds)
+      dropAll(changes,
+              fmt::format("the whole program gains too little ({:.3g} s, against {:.3g} s)",
+                          patched.seconds, plain.seconds));
     if (changes.empty()) return;
     verification_.predicted = predictedSpeedUp(changes, options_.threads);
     verification_.plainSeconds = plain.seconds;
