@@ -138,11 +138,7 @@ class _Judge:
             by_owner[_owner(one)].append(one)
         candidates = by_owner.keys() - {None, *map(_owner, absorbed)}
         private = {v for v in candidates if self.is_private(v, by_owner[v])}
-        doubtful = [
-            variable
-            for variable in private & self.text.escaped
-            if any(access.place.through_pointer for access, _ in self.uses_of(variable))
-        ]
+        doubtful = list(filter(self.is_reached_through_pointer, private & self.text.escaped))
         named = private & self.text.named_by_callees
         for declined in _subsets(list(named.union(doubtful))):
             finding = self.finding(absorbed, rest, private.difference(declined))
@@ -161,6 +157,15 @@ class _Judge:
                 invocation = iteration.invocation
                 if invocation.loop is loop and invocation.can_privatise(access.block):
                     yield access, invocation
+
+    def is_reached_through_pointer(self, variable: Variable) -> bool:
+        """In any of its lives: under recursion, another frame's counts too."""
+        loop = self.invocations[0].loop
+        return any(
+            access.place.through_pointer and iteration.invocation.loop is loop
+            for access in self.accesses[variable]
+            for iteration in access.moment.iterations
+        )
 
     def is_induction(self, variable: Variable) -> bool:
         if any(
