@@ -7,6 +7,7 @@
 #include "parallel-analysis/regions.h"
 #include "parallel-analysis/watch.h"
 
+#include <span>
 #include <vector>
 
 namespace dp {
@@ -14,9 +15,10 @@ namespace dp {
 enum class RecordKind : std::uint8_t {
   Read,
   Write,
-  Modify,      ///< A read and then a write, by one site.
-  LoopEnd = 4, ///< This and the following share a bit.
-  Range,       ///< An access to many bytes, or to a strided row of elements.
+  Modify,    ///< A read and then a write, by one site.
+  ClearCell, ///< As `Clear`, for 1, 2, 4 or 8 aligned bytes.
+  LoopEnd,
+  Range, ///< An access to many bytes, or to a strided row of elements.
   Clear,
   Free,
 };
@@ -38,15 +40,13 @@ public:
   [[nodiscard]] RecordKind kind() const {
     return static_cast<RecordKind>(bits_ % kBound >> kKindShift);
   }
-  /// For an access of one cell, its kind times a multiple of 8.
-  [[nodiscard]] std::size_t kindTimes(std::size_t factor) const {
-    return (bits_ & 3U << kKindShift) * (factor >> kKindShift);
-  }
-  [[nodiscard]] bool isOfOneCell() const { return (bits_ & 4U << kKindShift) == 0; }
+  [[nodiscard]] bool isOfOneCell() const { return kind() < RecordKind::ClearCell; }
   /// For an access of one cell.
   [[nodiscard]] bool readsAndWrites() const {
     return (bits_ & AccessCode(RecordKind::Modify, 0).bits_) != 0;
   }
+  /// As `bits`, without its subject.
+  [[nodiscard]] constexpr std::uint8_t form() const { return static_cast<std::uint8_t>(bits_); }
   [[nodiscard]] bool readsBound() const { return (bits_ & kBound) != 0; }
   [[nodiscard]] std::uint32_t subject() const { return bits_ >> kSubjectShift; }
   [[nodiscard]] AccessCode as(RecordKind kind) const {
@@ -98,11 +98,6 @@ inline constexpr std::size_t kAheadBytes = 1024;
 [[gnu::always_inline]] inline void claimAhead(const void* next) {
   __builtin_prefetch(static_cast<const char*>(next) + kAheadBytes, 1);
 }
-/// Invocations are read too seldom for the processor to see that they come in order.
-[[gnu::always_inline]] inline void fetchInvocationsAhead(const Invocation& current) {
-#pragma GCC unroll 4
-  for (const Invocation& next : std::span(&current + 1, 4)) __builtin_prefetch(&next);
-}
 
 struct Batch {
   /// A batch is cut at the first event that brings it to this many steps, which bounds its memory.
@@ -116,15 +111,17 @@ struct Batch {
   static constexpr std::size_t kRoom = kSteps + kSlack;
 
   explicit Batch(unsigned shards)
-      : ends(shards), waits(shards),
-        memory_((shards * (sizeof(Record) + sizeof(Stamp)) + sizeof(RegisterRun)) * kRoom,
-                shards <= 4 ? 0 : SIZE_MAX) {
+      : ends(shards), waits(shards), memory_((shards * (sizeof(Record) + sizeof(Stamp)) +
+                                              sizeof(RegisterRun) + sizeof(std::uint64_t)) *
+                                                 kRoom,
+                                             shards <= 4 ? 0 : SIZE_MAX) {
     registerRuns = static_cast<RegisterRun*>(memory_.data());
     void* next = registerRuns + kRoom;
     for (unsigned shard = 0; shard < shards; ++shard) {
       next = records.emplace_back(static_cast<Record*>(next)) + kRoom;
       next = lastWrites.emplace_back(static_cast<Stamp*>(next)) + kRoom;
     }
+    writtenPages = {static_cast<std::uint64_t*>(next), 0};
   }
 
   [[nodiscard]] static const Iteration& iterationAt(const Iteration* first, std::uint32_t bytes) {
@@ -141,7 +138,7 @@ struct Batch {
   RegisterRun* registerRuns = nullptr;
   RegisterRun* registerRunsEnd = nullptr;
   /// An address in each page that the batch writes; for ranges, their indexes.
-  std::vector<std::uint64_t> writtenPages;
+  std::span<std::uint64_t> writtenPages;
   std::vector<std::uint32_t> writtenRanges;
 
   /// Those that were running when the batch began come first, each at its depth.
@@ -156,9 +153,7 @@ struct Batch {
   /// The invocations whose reads a write in a later batch may need to tell apart, in time order.
   std::vector<const Invocation*> lasting;
 
-  /// How many the program had at the batch's end.
-  std::uint32_t objectCount = 0;
-  std::uint32_t moduleCount = 0;
+  std::uint32_t objectCount = 0; ///< That of the program, at the batch's end.
 
   HitRows hits;
   Watch watch;

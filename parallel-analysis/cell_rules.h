@@ -16,22 +16,29 @@ public:
   void beginBatch(Batch& batch);
   void handOver(DataObservations& seen);
 
-  /// A read is yet to be remembered. A `Named` access has an object.
-  template <RecordKind Kind, bool Named>
-  [[gnu::always_inline]] void apply(Cell& cell, const MemoryAccess& access) {
-    const Stamp write = cell.write;
+  /// Whether `note` would learn nothing. Without `HasObject`, the access's object is 0.
+  template <RecordKind Kind, bool HasObject>
+  [[nodiscard, gnu::always_inline]] bool knows(const Cell& cell, const MemoryAccess& access) const {
+    return purity.knows(cell.write, cell.read, access.stamp, access.iteration) &&
+           (!HasObject || Kind == RecordKind::Write ||
+            evidence.knowsRead(access.object, cell.write, access.iteration));
+  }
+  /// What updates and clauses need to know of an access.
+  [[gnu::always_inline]] void note(RecordKind kind, const Cell& cell, const MemoryAccess& access) {
+    purity.compare(cell.write, cell.read, access.stamp, access.iteration);
+    if (access.object != 0 && kind != RecordKind::Write)
+      evidence.noteRead(access.object, cell.write, access.iteration);
+  }
+
+  /// Each call that it makes is its last step, so that nothing needs saving.
+  [[gnu::always_inline]] void overwrite(Cell& cell, const MemoryAccess& access) {
     const Stamp read = cell.read;
-    purity.compare(write, read, access.stamp, access.iteration);
-    if (Named && Kind != RecordKind::Write)
-      evidence.noteRead(access.object, write, access.iteration);
-    if (Kind == RecordKind::Read) return;
-    if (read != 0) {
-      finder.dependOnRead(read, write, access);
-      if (cell.earlier != 0) [[unlikely]]
-        dependOnEarlierReads(cell, access.stamp, access.iteration, access.object);
-      cell.read = 0;
-    }
-    cell.write = access.stamp;
+    if (read != 0 && cell.earlier != 0) [[unlikely]]
+      return overwriteManyReads(cell, access.stamp, access.iteration, access.object);
+    const Stamp write = std::exchange(cell.write, access.stamp);
+    if (read == 0) return;
+    cell.read = 0;
+    finder.dependOnRead(read, write, access);
   }
 
   [[gnu::always_inline]] void checkBound(const Cell& cell, Stamp read, const Iteration& current) {
@@ -40,25 +47,27 @@ public:
     if (cell.write >= loop->start) writtenBounds_.add(loop->loop, siteOf(read));
   }
 
-  /// Keeps the read if it is the first in the loop, which began at `start`.
-  [[gnu::always_inline]] void remember(Cell& cell, Stamp read, Stamp start,
-                                       const Invocation* const& loop) {
-    if (const Stamp last = cell.keepRead(read, start); last != 0) [[unlikely]]
-      keepEarlier(cell, last, *loop);
-  }
+  /// Keeps the read if it is the first in the loop.
   [[gnu::always_inline]] void remember(Cell& cell, Stamp read, const Iteration& current) {
-    remember(cell, read, current.loopStart, current.invocation);
+    if (const Stamp last = cell.keepRead(read, current.loopStart);
+        last != 0 && last < current.quietFrom) [[unlikely]]
+    {
+      // Only a node shows a write that a read may be waiting.
+      if (EarlierReads::isInline(cell.earlier)) return keepEarlier(cell, last, *current.invocation);
+      displace(cell, last, *current.invocation);
+    }
   }
-
-  /// `last` was the cell's latest read until one came in `loop`, which began after it.
-  void keepEarlier(Cell& cell, Stamp last, const Invocation& loop);
-  /// `later` is the outermost of the running invocations that began after `last`.
-  [[gnu::always_inline]] void keepBefore(Cell& cell, Stamp last, const Invocation& later) {
-    if (earlierReads.keepIfCarried(cell.earlier, last, later)) return;
-    // The new read is in the same iteration, and so a witness for all that `last` would be.
-    if (later.followsStatementAt(last)) [[unlikely]]
-      keepForStatement(cell, last, later);
+  /// `last` was the cell's latest read until one came in `loop`, which began after it. It waits
+  /// while the cell's earlier reads are fetched.
+  [[gnu::always_inline]] void displace(Cell& cell, Stamp last, const Invocation& loop) {
+    if (!EarlierReads::isInline(cell.earlier)) EarlierReads::prefetch(cell.earlier);
+    *endOfWaiting_++ = {&cell, last, &loop};
   }
+  /// Must come after at most `kMostWaiting` reads, and before a cell is moved or cleared.
+  [[gnu::always_inline]] void settle() {
+    if (endOfWaiting_ != waiting_.data()) keepWaiting();
+  }
+  static constexpr std::size_t kMostWaiting = 256;
 
   ClauseEvidence evidence;
   UpdatePurity purity;
@@ -73,12 +82,24 @@ private:
     bool isAwaited = false;
   };
 
-  void dependOnEarlierReads(Cell& cell, Stamp sink, const Iteration& current, ObjectId object);
+  struct Displaced {
+    Cell* cell;
+    Stamp read;
+    const Invocation* loop;
+  };
+
+  /// `found` is where the last search for an ancestor ended.
+  void keep(Cell& cell, Stamp last, const Invocation& loop, const Invocation*& found);
+  void keepEarlier(Cell& cell, Stamp last, const Invocation& loop);
+  void keepWaiting();
+  void overwriteManyReads(Cell& cell, Stamp sink, const Iteration& current, ObjectId object);
   void keepForStatement(Cell& cell, Stamp last, const Invocation& later);
 
   const Invocation* lastFound_ = nullptr;
   KeptStatement kept_;
   PairSet writtenBounds_;
+  std::array<Displaced, kMostWaiting> waiting_{};
+  Displaced* endOfWaiting_ = waiting_.data();
 };
 
 } // namespace dp

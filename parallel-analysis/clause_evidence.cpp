@@ -5,10 +5,32 @@
 namespace dp {
 
 void ClauseEvidence::beginBatch(const Batch& batch) {
-  if (std::exchange(moduleCount_, batch.moduleCount) == batch.moduleCount) return;
+  ++batches_;
   objects_.resize(batch.objectCount);
-  // The new module's loops may name objects that nobody was watching any more.
-  for (ObjectState& state : objects_) state.inputThrough = 0;
+  questions_.resize(batch.objectCount);
+  for (const Watch::Loop& loop : batch.watch.loops) {
+    if (!growTo(loops_, loop.id)) meetLoop(loop.id);
+    dropSettled(*loops_[loop.id]);
+  }
+}
+
+void ClauseEvidence::meetLoop(LoopId loop) {
+  Histories& histories = loops_[loop].emplace();
+  const LinkedLoop& linked = program_.loops[loop];
+  for (const auto& [object, candidate] : linked.candidates) {
+    if (linked.isInRegister(candidate) != ofRegisters_) continue;
+    Questions& questions = questions_[object];
+    questions.ofInput.push_back(candidate);
+    questions.ofPointers.push_back(candidate);
+    questions.ofOutput.push_back(
+        histories.emplace_back(&histories_.emplace_back(object, candidate)));
+    objects_[object].inputThrough = objects_[object].pointerThrough = 0;
+  }
+}
+
+bool ClauseEvidence::areAnswered(std::vector<CandidateId>& open, std::uint16_t evidence) const {
+  while (!open.empty() && program_.hasAnyEvidence(open.back(), evidence)) open.pop_back();
+  return open.empty();
 }
 
 void ClauseEvidence::mark(ObjectId object, const Invocation& invocation, Evidence evidence) {
@@ -21,9 +43,8 @@ void ClauseEvidence::noteInput(ObjectId object, Stamp write, const Invocation& c
   // Only the innermost loops can be in the object's own frame. Beyond them, one run of each loop
   // says all there is to say, however deep the recursion.
   constexpr unsigned kOwnFrameLoops = 96;
-  constexpr unsigned kInputsPerCheck = 256; // Asking the program takes a lock.
   ObjectState& state = objects_[object];
-  if (++state.inputsNoted % kInputsPerCheck == 0 && !program_.hasOpenCandidate(object)) {
+  if (areAnswered(questions_[object].ofInput, kReadsInput | Program::kSettling)) {
     state.inputThrough = kForever;
     state.inputFloor = 0;
     return;
@@ -44,6 +65,10 @@ void ClauseEvidence::noteInput(ObjectId object, Stamp write, const Invocation& c
 
 void ClauseEvidence::markPointerAccess(ObjectId object, const Invocation& current) {
   Stamp& through = objects_[object].pointerThrough;
+  if (areAnswered(questions_[object].ofPointers, kThroughPointer)) {
+    through = kForever;
+    return;
+  }
   for (const Invocation* around = &current; around->start > through; around = around->parent)
     mark(object, *around, kThroughPointer);
   through = current.start;
@@ -54,23 +79,9 @@ void ClauseEvidence::dropSettled(Histories& histories) const {
                 [&](const History* history) { return program_.isSettled(history->candidate); });
 }
 
-ClauseEvidence::Histories& ClauseEvidence::historiesOf(LoopId loop) {
-  std::optional<Histories>& histories = growTo(loops_, loop);
-  if (histories) return *histories;
-  histories.emplace();
-  const LinkedLoop& linked = program_.loops[loop];
-  for (const auto& [object, candidate] : linked.candidates) {
-    if (linked.isInRegister(candidate) != ofRegisters_ || program_.isSettled(candidate)) continue;
-    histories->push_back(&histories_.emplace_back(object, candidate));
-    objects_[object].histories.push_back(histories->back());
-  }
-  return *histories;
-}
-
 void ClauseEvidence::noteLoopEnd(const Iteration& last, Stamp end, bool overshot) {
   const Stamp finalStart = overshot ? last.previousStart : last.start;
-  Histories& histories = historiesOf(last.invocation->loop);
-  dropSettled(histories);
+  Histories& histories = *loops_[last.invocation->loop];
   for (History* history : histories) {
     ObjectState& state = objects_[history->object];
     std::deque<Ended>& invocations = history->invocations;
@@ -88,13 +99,15 @@ void ClauseEvidence::noteLoopEnd(const Iteration& last, Stamp end, bool overshot
   }
 }
 
-void ClauseEvidence::noteReadAfterLoops(ObjectState& state, Stamp write) {
-  dropSettled(state.histories);
-  if (state.histories.empty()) state.lastLoopEnd = 0;
+void ClauseEvidence::noteReadAfterLoops(ObjectId object, Stamp write) {
+  ObjectState& state = objects_[object];
+  Histories& histories = questions_[object].ofOutput;
+  if (std::exchange(questions_[object].prunedIn, batches_) != batches_) dropSettled(histories);
+  if (histories.empty()) state.lastLoopEnd = 0;
   state.knownFrom = 0;
   state.knownUntil = kForever;
-  for (const History* history : state.histories) {
-    const auto& [object, candidate, invocations] = *history;
+  for (const History* history : histories) {
+    const auto& [same, candidate, invocations] = *history;
     // Most reads are of recent writes, and a search of the whole would miss the cache.
     auto after = invocations.end();
     for (int step = 0; step < 2 && after != invocations.begin() && write < after[-1].end; ++step)

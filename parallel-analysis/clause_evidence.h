@@ -21,18 +21,26 @@ public:
 
   void beginBatch(const Batch& batch);
 
-  [[gnu::always_inline]] void noteRead(ObjectId object, Stamp write, const Iteration& current) {
-    ObjectState& state = objects_[object];
-    if (write < state.lastLoopEnd && (write < state.knownFrom || write >= state.knownUntil))
-        [[unlikely]]
-      noteReadAfterLoops(state, write);
-    if (write < current.loopStart &&
-        (current.loopStart > state.inputThrough || write < state.inputFloor)) [[unlikely]]
-      noteInput(object, write, *current.invocation);
+  /// Whether the matching note below would tell nothing new.
+  [[nodiscard, gnu::always_inline]] bool knowsRead(ObjectId object, Stamp write,
+                                                   const Iteration& current) const {
+    const ObjectState& state = objects_[object];
+    return state.knowsOutput(write) && state.knowsInput(write, current);
+  }
+  [[nodiscard, gnu::always_inline]] bool knowsPointerAccess(ObjectId object,
+                                                            const Iteration& current) const {
+    return current.loopStart <= objects_[object].pointerThrough;
   }
 
+  [[gnu::always_inline]] void noteRead(ObjectId object, Stamp write, const Iteration& current) {
+    ObjectState& state = objects_[object];
+    if (!state.knowsOutput(write)) [[unlikely]]
+      noteReadAfterLoops(object, write);
+    if (!state.knowsInput(write, current)) [[unlikely]]
+      noteInput(object, write, *current.invocation);
+  }
   [[gnu::always_inline]] void notePointerAccess(ObjectId object, const Iteration& current) {
-    if (current.loopStart > objects_[object].pointerThrough) [[unlikely]]
+    if (!knowsPointerAccess(object, current)) [[unlikely]]
       markPointerAccess(object, *current.invocation);
   }
 
@@ -54,32 +62,50 @@ private:
   };
   using Histories = std::vector<History*>;
 
-  struct ObjectState {
+  /// At first no loop has the object as a candidate, and so nothing is to be learnt.
+  struct alignas(64) ObjectState {
     Stamp lastLoopEnd = 0;
     /// Reading a write from within these times would show nothing new.
     Stamp knownFrom = 0;
     Stamp knownUntil = 0;
     /// The running loops that began after the floor, and up to this, are known to read input.
-    Stamp inputThrough = 0;
+    Stamp inputThrough = kForever;
     Stamp inputFloor = 0;
-    Stamp pointerThrough = 0;
-    std::uint32_t inputsNoted = 0;
-    Histories histories;
+    Stamp pointerThrough = kForever;
+
+    [[nodiscard, gnu::always_inline]] bool knowsOutput(Stamp write) const {
+      return write >= lastLoopEnd || (write >= knownFrom && write < knownUntil);
+    }
+    [[nodiscard, gnu::always_inline]] bool knowsInput(Stamp write, const Iteration& current) const {
+      return (current.loopStart <= inputThrough && write >= inputFloor) ||
+             write >= current.loopStart;
+    }
   };
 
-  Histories& historiesOf(LoopId loop);
+  /// An object's candidates in the loops that have run.
+  struct Questions {
+    std::vector<CandidateId> ofInput;
+    std::vector<CandidateId> ofPointers;
+    Histories ofOutput;
+    std::uint64_t prunedIn = 0; ///< The batch in which those that are settled were last dropped.
+  };
+
+  void meetLoop(LoopId loop);
+  /// Drops the latest candidates while they have any of the evidence, and tells if none is left.
+  bool areAnswered(std::vector<CandidateId>& open, std::uint16_t evidence) const;
   void dropSettled(Histories& histories) const;
-  void noteReadAfterLoops(ObjectState& state, Stamp write);
+  void noteReadAfterLoops(ObjectId object, Stamp write);
   void noteInput(ObjectId object, Stamp write, const Invocation& current);
   void markPointerAccess(ObjectId object, const Invocation& current);
   void mark(ObjectId object, const Invocation& invocation, Evidence evidence);
 
   Program& program_;
   bool ofRegisters_;
-  std::uint32_t moduleCount_ = 0;
+  std::uint64_t batches_ = 0;
   std::deque<History> histories_;
   std::vector<std::optional<Histories>> loops_;
   std::vector<ObjectState> objects_;
+  std::vector<Questions> questions_; ///< Likewise by object.
   RecentKeys marked_;
 };
 

@@ -32,7 +32,7 @@ void Decoder::beginBatch(Batch& batch) {
   std::ranges::copy(batch.records, ends_.begin());
   nextRegisterRun_ = batch.registerRuns;
   batch.writtenRanges.clear();
-  writes_.beginBatch(batch.writtenPages);
+  writes_.beginBatch(batch.writtenPages.data());
   regions_.beginBatch(batch);
 }
 
@@ -40,12 +40,13 @@ void Decoder::endBatch() {
   if (now_ > kLastStamp)
     throw Error("the run is longer than {} instructions, which is the limit; use a smaller input",
                 timeOf(kLastStamp));
+  seen_.accesses.all += highOf(steps_);
   seen_.instructions += timeOf(now_ - batchStart_);
   regions_.endBatch(now_);
   std::copy_n(ends_.begin(), shardMask_ + 1, batch_->ends.begin());
   batch_->registerRunsEnd = nextRegisterRun_;
+  batch_->writtenPages = {batch_->writtenPages.data(), writes_.endOfPages()};
   batch_->objectCount = program_.objects.size();
-  batch_->moduleCount = program_.modules.size();
   batch_->hits.reset();
   for (const RegionId region : std::exchange(seen_.newlyAbandoned, {})) events_.omit(region);
 }
@@ -81,104 +82,125 @@ void Decoder::endStream() {
 
 template <bool Scatters>
 [[gnu::always_inline]] inline void Decoder::addAccesses(const Segment& segment, const Word* words,
-                                                        Stamp now, Record*& next) {
+                                                        Cursor& cursor) {
   using Pair = std::uint64_t __attribute__((vector_size(16)));
   static_assert(std::endian::native == std::endian::little);
-  addRegisters(segment, now);
-  if (segment.accessOps == 0) return;
-
-  for (const MemoryOp& op : segment.writes())
-    writes_.note(words[op.slot] + op.offset, now + segment.op.delta);
-  const Pair context{now + regions_.borrowedSite(), regions_.iteration()};
+  addRegisters(segment, cursor.now);
   MemoryOp* op = segment.firstAccess;
-  const MemoryOp* const end = op + segment.accessOps;
-  do {
+  if (op == nullptr) return;
+  const Pair context{cursor.now + regions_.borrowedSite(), regions_.iteration()};
+  for (;; ++op) {
     const std::uint64_t address = words[op->slot] + op->offset;
     if ((address & op->suspectBits) != 0) [[unlikely]] {
       if ((address & op->strayBits()) != 0) [[unlikely]] {
-        if (!Scatters) ends_[0] = next;
-        addRange(RecordKind::Range, context[0] + op->delta, {address, spanOf(op->delta), op->code});
-        next = ends_[0];
+        if (!Scatters) ends_[0] = cursor.record;
+        addFromStray(op, words, cursor.now);
+        cursor.record = ends_[0];
+        return;
+      }
+      if (repeats(*op, address)) {
+        if (op->sequel != MemoryOp::kNothing) return;
         continue;
       }
-      if (repeats(*op, address)) continue;
     }
-    Record* const record = Scatters ? ends_[(address >> kPageBits) & shardMask_]++ : next++;
+    Record* const record =
+        Scatters ? ends_[(address >> kPageBits) & shardMask_]++ : cursor.record++;
     claimAhead(record);
     record->address = address;
     Pair rest;
-    std::memcpy(&rest, &op->delta, sizeof rest);
+    std::memcpy(&rest, std::assume_aligned<sizeof rest>(&op->delta), sizeof rest);
     rest += context;
     std::memcpy(&record->stamp, &rest, sizeof rest);
-  } while (++op != end);
+    const unsigned sequel = op->sequel;
+    if (sequel == MemoryOp::kNothing) continue;
+    if (sequel == MemoryOp::kEndSegment) return;
+    writes_.note(address, rest[0]);
+    if (sequel != MemoryOp::kNoteWrite) return;
+  }
+}
+
+[[gnu::noinline]] void Decoder::addFromStray(MemoryOp* op, const Word* words, Stamp now) {
+  addRange(RecordKind::Range, now + regions_.borrowedSite() + op->delta,
+           words[op->slot] + op->offset, spanOf(op->delta), op->code);
+  if ((op->sequel & MemoryOp::kEndSegment) == 0) replay({.firstAccess = op + 1}, words, now);
 }
 
 void Decoder::replay(const Segment& segment, const Word* words, Stamp now) {
-  Record* unused = nullptr;
-  addAccesses<true>(segment, words, now, unused);
+  Cursor cursor{now, nullptr};
+  addAccesses<true>(segment, words, cursor);
 }
 
 void Decoder::replayRegisters(const Segment& segment, Stamp now) { addRegisters(segment, now); }
 
-template <bool Scatters> std::size_t Decoder::decodeAs(std::span<const Word> words) {
-  const Word* next = words.data();
-  const Word* const end = next + words.size();
-  Stamp now = now_;
-  Record* out = ends_[0];
-  const auto putBack = [&] {
-    if (!Scatters) ends_[0] = out;
+[[gnu::always_inline]] inline void Decoder::call(const Op& op, const Word* next) {
+  callSite_ = siteOf(op.delta);
+  if (next < end_) {
+    const EventTable::Entry entry = events_.entryOf(*next);
+    if (entry.isReady() && entry.firstSegment()->op.kind == StepKind::Enter &&
+        entry.firstSegment()->op.symbol == op.symbol) [[likely]]
+      return;
+  }
+  if (op.subject == kNone) return;
+  pendingCall_ = &op;
+  if (next < end_) settleCall(*next);
+}
+
+/// It keeps no more in variables than a call preserves registers.
+template <bool Scatters> const Word* Decoder::decodeAs(const Word* next) {
+  using enum StepKind;
+  Cursor cursor{now_, ends_[0]};
+  const auto aside = [&] [[gnu::always_inline]] (auto call) {
+    if (!Scatters) ends_[0] = cursor.record;
+    now_ = cursor.now;
+    call();
+    cursor = {now_, ends_[0]};
   };
-  // One addition counts the accesses and the steps, as a batch has few of either.
-  std::uint64_t counts = steps_;
-  while (next < end && lowOf(counts) < Batch::kSteps) {
+  while (next < end_ && !batchIsFull()) {
     fetchAhead(next);
     const Word* const event = next;
-    const Segment* segment = events_.find(*event);
-    if (segment == nullptr) [[unlikely]] {
-      next = end + 1;
-      break;
+    const EventTable::Entry entry = events_.entryOf(*event);
+    if (!entry.isReady()) [[unlikely]] {
+      if (events_.find(*event) == nullptr) next = end_ + 1;
+      continue;
     }
-    next += events_.wordsOf(*event);
-    for (;; ++segment) {
+    next += entry.words();
+    for (const Segment* segment = entry.firstSegment();; ++segment) {
       const Op& op = segment->op;
-      if (op.kind == StepKind::Read) {
+      if (op.kind == Read) [[likely]] {
         // It has only accesses.
-      } else if (op.kind == StepKind::Iterate) {
-        regions_.iterate(op.subject, now + op.delta);
-      } else if (op.kind == StepKind::Nest) [[unlikely]] {
-        now_ = now;
-        steps_ = lowOf(counts);
-        putBack();
-        if (!nests_.replay(op, event)) next = event;
-        out = ends_[0];
-        now = now_;
-        counts = pairOf(highOf(counts), steps_);
+      } else if (op.kind == Iterate) {
+        regions_.iterate(op.subject, cursor.now + op.delta);
+      } else if (op.kind == Enter) {
+        regions_.enter(op.subject, event[op.slot], callSite_);
+      } else if (op.kind == Return) {
+        regions_.exit(cursor.now + op.delta);
+      } else if (op.kind == Call) {
+        call(op, next);
+      } else if (op.kind == Nest) [[unlikely]] {
+        aside([&] { next = nests_.replay(op, event) ? next : event; });
         break;
       } else {
-        putBack();
-        execute(op, event, now + op.delta);
-        if (pendingCall_ != nullptr && next < end) settleCall(*next);
-        out = ends_[0];
+        aside([&] { execute(op, event, now_ + op.delta); });
       }
-      addAccesses<Scatters>(*segment, event, now, out);
+      addAccesses<Scatters>(*segment, event, cursor);
       if (segment->isLast) [[likely]] {
-        counts += pairOf(segment->accessCount, segment->steps);
-        now += segment->duration;
+        steps_ += pairOf(segment->accessCount, segment->steps);
+        cursor.now += segment->duration;
         break;
       }
     }
   }
-  putBack();
-  now_ = now;
-  steps_ = lowOf(counts);
-  seen_.accesses.all += highOf(counts);
-  sawGarbage_ |= next > end;
-  return std::min(next, end) - words.data();
+  aside([] {});
+  return next;
 }
 
 std::size_t Decoder::decode(std::span<const Word> words) {
   if (pendingCall_ != nullptr && !words.empty()) settleCall(words.front());
-  return shardMask_ == 0 ? decodeAs<false>(words) : decodeAs<true>(words);
+  end_ = words.data() + words.size();
+  const Word* const next =
+      shardMask_ == 0 ? decodeAs<false>(words.data()) : decodeAs<true>(words.data());
+  sawGarbage_ |= next > end_;
+  return std::min(next, end_) - words.data();
 }
 
 void Decoder::execute(const Op& op, const Word* words, Stamp now) {
@@ -187,14 +209,13 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   const Word word = words[op.slot];
   switch (op.kind) {
   case ReadRange:
-  case WriteRange: return addRange(RecordKind::Range, stamp, {word, words[op.extent], op.code()});
+  case WriteRange: return addRange(RecordKind::Range, stamp, word, words[op.extent], op.code());
   case Gather: return nests_.gather({words + 1, op.extent});
   case BeginNest: return nests_.begin(op);
   case Birth:
     nests_.solutions.noteBirth(word, words[op.extent], op.subject);
-    return addRange(RecordKind::Clear, now,
-                    {word, words[op.extent], {RecordKind::Write, op.subject}});
-  case Death: return addRange(RecordKind::Clear, now, {word, words[op.extent], kAnyWrite});
+    return forget(word, words[op.extent], op.subject, now);
+  case Death: return forget(word, words[op.extent], 0, now);
   case Allocate: return allocate(now, word, words[op.extent]);
   case Free: return release(op, stamp, word);
   case Reallocate: return reallocate(op, stamp, word, words[op.extent + 1], words[op.extent]);
@@ -204,13 +225,7 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   case Leave:
     while (regions_.isDeeperThan(op.subject)) endLoop(now, false);
     return;
-  case Enter: return regions_.enter(op.subject, word, callSite_);
-  case Return: return regions_.exit(now);
   case Resume: return regions_.resume(op.subject, word, now);
-  case Call:
-    callSite_ = siteOf(op.delta);
-    if (op.subject != kNone) pendingCall_ = &op;
-    return;
   case IndirectCall:
     callSite_ = siteOf(op.delta);
     if (word != channel::kFunctionMark && op.subject != kNone) regions_.raise(op.subject);
@@ -231,6 +246,9 @@ void Decoder::execute(const Op& op, const Word* words, Stamp now) {
   case Read:
   case Write:
   case Iterate:
+  case Enter:
+  case Return:
+  case Call:
   case Nest: return;
   }
 }
@@ -254,28 +272,39 @@ void Decoder::endLoop(Stamp now, bool byItsCondition) {
       *end++ = {0, now, last, {RecordKind::LoopEnd, overshot}};
 }
 
-void Decoder::addRange(RecordKind kind, Stamp stamp, Range range) {
-  const std::uint64_t address = range.address;
-  if (address == 0 || address >= kAddressLimit || range.bytes == 0) return;
-  const std::uint64_t bytes = std::min(range.bytes, kAddressLimit - address);
-  const Record record{address,
-                      stamp,
-                      static_cast<std::uint32_t>(regions_.iteration()),
-                      {kind, static_cast<std::uint32_t>(batch_->ranges.size())}};
-  const bool writes = countsAsWrite(range.code, stamp);
+void Decoder::addRange(RecordKind kind, Stamp stamp, std::uint64_t address, std::uint64_t bytes,
+                       AccessCode code, std::uint32_t stride, bool quiet) {
+  if (address == 0 || address >= kAddressLimit || bytes == 0) return;
+  bytes = std::min(bytes, kAddressLimit - address);
+  const std::uint32_t index = batch_->ranges.size();
+  const auto iteration = static_cast<std::uint32_t>(regions_.iteration());
+  const bool writes = countsAsWrite(code, stamp);
   if (writes) writes_.noteRange(address, bytes, stamp);
-  if (writes && kind != RecordKind::Clear) batch_->writtenRanges.push_back(batch_->ranges.size());
-  batch_->ranges.emplace_back(address, bytes, range.code, range.stride, range.quiet);
+  if (writes && kind != RecordKind::Clear) batch_->writtenRanges.push_back(index);
+  batch_->ranges.emplace_back(address, bytes, code, stride, quiet);
   const std::uint64_t shards = shardMask_ + 1;
   const std::uint64_t first = address >> kPageBits;
   const std::uint64_t last = std::min((address + bytes - 1) >> kPageBits, first + shards - 1);
-  for (std::uint64_t page = first; page <= last; ++page) *ends_[page & (shards - 1)]++ = record;
+  for (std::uint64_t page = first; page <= last; ++page)
+    *ends_[page & (shards - 1)]++ = {address, stamp, iteration, {kind, index}};
+}
+
+inline void Decoder::forget(std::uint64_t address, std::uint64_t bytes, ObjectId born, Stamp now) {
+  const bool isOneCell = bytes <= 8 && std::has_single_bit(bytes) && address != 0 &&
+                         (address & ((bytes - 1) | -kAddressLimit)) == 0;
+  if (!isOneCell)
+    return addRange(RecordKind::Clear, now, address, bytes, {RecordKind::Write, born});
+  writes_.noteWord(address / 8, now);
+  *ends_[(address >> kPageBits) & shardMask_]++ = {address,
+                                                   (now & ~kSpanMask) | spanCode(bytes),
+                                                   static_cast<std::uint32_t>(regions_.iteration()),
+                                                   {RecordKind::ClearCell, born}};
 }
 
 void Decoder::allocate(Stamp now, std::uint64_t address, std::uint64_t bytes) {
   if (address == 0) return;
   blockSizes_[address] = bytes;
-  addRange(RecordKind::Clear, now, {address, bytes, kAnyWrite});
+  forget(address, bytes, 0, now);
 }
 
 void Decoder::release(const Op& op, Stamp stamp, std::uint64_t address) {
@@ -283,7 +312,7 @@ void Decoder::release(const Op& op, Stamp stamp, std::uint64_t address) {
   const auto block = blockSizes_.extract(address);
   if (block.empty()) return regions_.raise(op.subject);
   regions_.markStatements(kFrees);
-  addRange(RecordKind::Free, stamp, {address, block.mapped(), kAnyWrite});
+  addRange(RecordKind::Free, stamp, address, block.mapped(), kAnyWrite);
 }
 
 void Decoder::reallocate(const Op& op, Stamp stamp, std::uint64_t from, std::uint64_t to,
@@ -291,10 +320,10 @@ void Decoder::reallocate(const Op& op, Stamp stamp, std::uint64_t from, std::uin
   if (to == 0 && bytes != 0) return;
   const auto block = blockSizes_.find(from);
   const std::uint64_t kept = block == blockSizes_.end() ? 0 : std::min(block->second, bytes);
-  addRange(RecordKind::Range, stamp, {from, kept, {RecordKind::Read, 0}});
+  addRange(RecordKind::Range, stamp, from, kept, {RecordKind::Read, 0});
   release(op, stamp, from);
   allocate(stamp, to, bytes);
-  addRange(RecordKind::Range, stamp, {to, kept, kAnyWrite});
+  addRange(RecordKind::Range, stamp, to, kept, kAnyWrite);
 }
 
 } // namespace dp

@@ -17,7 +17,7 @@ public:
   void beginBatch(Batch& batch);
   /// Decodes whole events until the batch is full, and returns how many words they took.
   std::size_t decode(std::span<const channel::Word> words);
-  [[nodiscard]] bool batchIsFull() const { return steps_ >= Batch::kSteps; }
+  [[nodiscard]] bool batchIsFull() const { return lowOf(steps_) >= Batch::kSteps; }
   void endBatch();
   /// No more events will come. Must precede the last `endBatch`.
   void endStream();
@@ -29,19 +29,32 @@ public:
 private:
   friend class NestReplay;
 
+  /// What changes with nearly every event. A loop keeps this in registers.
+  struct Cursor {
+    Stamp now;
+    Record* record; ///< The next, unless records are scattered to several shards.
+  };
+
+  /// Returns the first word that it has not decoded.
+  template <bool Scatters> const channel::Word* decodeAs(const channel::Word* next);
+  /// `next` is the word after the call's event.
+  void call(const Op& op, const channel::Word* next);
   void execute(const Op& op, const channel::Word* words, Stamp now);
-  template <bool Scatters> std::size_t decodeAs(std::span<const channel::Word> words);
   void settleCall(channel::Word nextEvent);
   bool repeats(MemoryOp& op, std::uint64_t address);
   void addRegisters(const Segment& segment, Stamp now);
-  /// `next` stands for the end of the only shard's records, while a loop keeps that in a register.
-  /// It is unused if the decoder `Scatters` records to several shards.
   template <bool Scatters>
-  void addAccesses(const Segment& segment, const channel::Word* words, Stamp now, Record*& next);
+  void addAccesses(const Segment& segment, const channel::Word* words, Cursor& cursor);
+  /// Takes an access that is not aligned, and the rest of its segment.
+  void addFromStray(MemoryOp* op, const channel::Word* words, Stamp now);
   /// As the two above, which are inlined into `decode`.
   void replay(const Segment& segment, const channel::Word* words, Stamp now);
   void replayRegisters(const Segment& segment, Stamp now);
-  void addRange(RecordKind kind, Stamp stamp, Range range);
+  /// A variable's life begins, or with object 0, any storage's begins or ends.
+  void forget(std::uint64_t address, std::uint64_t bytes, ObjectId born, Stamp now);
+  /// It takes a Range in pieces, as copying one that has just been filled would stall.
+  void addRange(RecordKind kind, Stamp stamp, std::uint64_t address, std::uint64_t bytes,
+                AccessCode code, std::uint32_t stride = 0, bool quiet = false);
   void endLoop(Stamp now, bool byItsCondition);
   void allocate(Stamp now, std::uint64_t address, std::uint64_t bytes);
   void release(const Op& op, Stamp stamp, std::uint64_t address);
@@ -57,7 +70,9 @@ private:
   /// Where the batch's next records go. They are a load nearer here.
   std::array<Record*, Batch::kMaxShards> ends_{};
   RegisterRun* nextRegisterRun_ = nullptr;
-  std::size_t steps_ = 0;
+  /// Its upper half counts the batch's accesses, so that one addition does for both.
+  std::uint64_t steps_ = 0;
+  const channel::Word* end_ = nullptr; ///< Of the words being decoded.
   Stamp now_ = kFirstStamp;
   Stamp batchStart_ = kFirstStamp;
   /// The direct call that the last event ended with. Its callee is instrumented if the next event

@@ -7,16 +7,16 @@ SinkTag tagOf(AccessCode code, Stamp sink) {
   static constexpr std::array kKinds{static_cast<unsigned>(DependenceKind::Raw),
                                      static_cast<unsigned>(DependenceKind::Waw),
                                      SinkTag::kRawAndWaw};
-  return {kKinds[static_cast<std::size_t>(code.kind())], sink, code.subject()};
+  return {kKinds[static_cast<std::size_t>(code.kind())], sink, code.bits()};
 }
 
-OuterSources ofAnySite(TimeSpan alike, const Invocation& later, ObjectId object) {
-  return {alike.from, alike.until - alike.from, later.end, 0, object};
+OuterSources ofAnySite(TimeSpan alike, const Invocation& later, std::uint32_t variant) {
+  return {alike.from, alike.until - alike.from, later.end, 0, variant};
 }
 
-OuterSources ofSite(Stamp source, TimeSpan alike, const Invocation& later, ObjectId object) {
+OuterSources ofSite(Stamp source, TimeSpan alike, const Invocation& later, AccessCode code) {
   return {alike.from | (source & kSiteMask), alike.until - alike.from, later.end, kSiteMask,
-          object};
+          code.bits()};
 }
 
 } // namespace
@@ -47,21 +47,22 @@ TimeSpan DependenceFinder::noteFlow(Stamp write, Stamp sink, const Iteration& ca
 
 /// Calls nothing in the usual cases, and so has few registers to save.
 void DependenceFinder::dependOnOuterWrite(Stamp write, Stamp sink, const Iteration& current,
-                                          AccessCode code, OuterSources& known) {
-  fetchInvocationsAhead(*current.invocation);
+                                          AccessCode code, SiteMemo& known) {
+  fetchAhead(current.invocation);
   const Invocation& later = current.invocation->firstAfter(write);
   const Iteration& common = *later.around;
-  const ObjectId object = code.subject();
   if (write < common.start) {
-    const std::uint64_t key = tagOf(code, sink).bits | Shortcut::flowKey(write, common);
-    const Shortcut& shared = log_.find(key, object);
-    if (shared.variant == object && shared.takesFlow(key, write, common)) {
-      hit(shared, code, common);
-      known = ofSite(write, shared.flowSources(common), later, object);
+    const Shortcut* shortcut = &known.shortcut;
+    std::uint64_t key = Shortcut::flowKey(write, common);
+    if ((shortcut->key & ~Shortcut::kDistant) != key && shortcut->key != 0) [[unlikely]]
+      shortcut = &log_.find(key |= tagOf(code, sink).bits, code.bits());
+    if (shortcut->variant == code.bits() && shortcut->takesFlow(key, write, common)) {
+      hit(*shortcut, code, common);
+      known.outer = ofSite(write, shortcut->flowSources(common), later, code);
       return;
     }
   } else if (!later.isStatement()) {
-    known = ofAnySite({common.start, later.start}, later, object);
+    known.outer = ofAnySite({common.start, later.start}, later, code.bits());
     return;
   }
   learnOuterWrite(write, sink, later, code, known);
@@ -69,10 +70,10 @@ void DependenceFinder::dependOnOuterWrite(Stamp write, Stamp sink, const Iterati
 
 [[gnu::noinline]] void DependenceFinder::learnOuterWrite(Stamp write, Stamp sink,
                                                          const Invocation& later, AccessCode code,
-                                                         OuterSources& known) {
+                                                         SiteMemo& known) {
   const ObjectId object = code.subject();
   if (const Iteration& common = *later.around; write < common.start) {
-    known = ofSite(write, noteFlow(write, sink, common, code, nullptr), later, object);
+    known.outer = ofSite(write, noteFlow(write, sink, common, code, &known.shortcut), later, code);
     return;
   }
   const bool reads = code.kind() == RecordKind::Read;
@@ -80,7 +81,7 @@ void DependenceFinder::dependOnOuterWrite(Stamp write, Stamp sink, const Iterati
       dependWithin(later, write, {reads ? DependenceKind::Raw : DependenceKind::Waw, sink}, object);
   if (code.readsAndWrites())
     alike.narrowTo(dependWithin(later, write, {DependenceKind::Raw, sink}, object));
-  known = ofAnySite(alike, later, object);
+  known.outer = ofAnySite(alike, later, code.bits());
 }
 
 void DependenceFinder::dependOnOuterRead(Stamp read, Stamp sink, const Iteration& current,

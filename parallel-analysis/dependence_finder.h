@@ -28,14 +28,14 @@ public:
   /// The RAW of a read, the WAW of a write, or both. The code's subject is the object.
   [[gnu::always_inline]] void dependOnWrite(Stamp write, Stamp sink, const Iteration& current,
                                             AccessCode code) {
-    if (write < current.loopStart) {
-      if (OuterSources& known = memos_.outerWrites(write, sink, code);
-          !known.covers(write, sink, code.subject())) [[unlikely]]
+    if (write < current.quietFrom) {
+      if (SiteMemo& known = memos_.outerWrites(write, sink, code);
+          !known.outer.covers(write, sink, code.bits())) [[unlikely]]
         dependOnOuterWrite(write, sink, current, code, known);
-    } else if (write >= current.start) {
+    } else if (write >= current.start || write < current.loopStart) {
       return;
     } else if (Shortcut& own = memos_.innerWrites(write, sink, code);
-               own.variant == code.subject() &&
+               own.variant == code.bits() &&
                own.takesFlow(Shortcut::flowKey(write, current), write, current)) [[likely]] {
       hit(own, code, current);
     } else {
@@ -48,13 +48,13 @@ public:
                                            const MemoryAccess& access) {
     const auto& [sink, current, object] = access;
     if (read >= current.start) return;
-    ReadMemo& memo = memos_.reads(sink);
+    SiteMemo& memo = memos_.reads(sink);
     if (read < current.loopStart) {
-      if (!memo.outer.covers(read, sink, object)) [[unlikely]]
+      if (read < current.quietFrom && !memo.outer.covers(read, sink, object)) [[unlikely]]
         dependOnOuterRead(read, sink, current, object, overwritten);
       return;
     }
-    Shortcut& own = memo.inner;
+    Shortcut& own = memo.shortcut;
     const bool input = isInput(overwritten, current, object);
     if (own.variant == object && own.takesWar(Shortcut::warKey(current), input)) [[likely]]
       own.rows[0].hit(current);
@@ -79,9 +79,9 @@ private:
   TimeSpan noteFlow(Stamp write, Stamp sink, const Iteration& carrier, AccessCode code,
                     Shortcut* own);
   void dependOnOuterWrite(Stamp write, Stamp sink, const Iteration& current, AccessCode code,
-                          OuterSources& known);
+                          SiteMemo& known);
   void learnOuterWrite(Stamp write, Stamp sink, const Invocation& later, AccessCode code,
-                       OuterSources& known);
+                       SiteMemo& known);
   void dependOnOuterRead(Stamp read, Stamp sink, const Iteration& current, ObjectId object,
                          Stamp overwritten);
   /// `source` lies in the iteration around `later`. Returns the times that are like it.

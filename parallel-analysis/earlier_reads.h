@@ -35,9 +35,8 @@ public:
   static bool isInline(Stack stack) { return !isNode(stack); }
   static Stamp top(Stack stack) { return isNode(stack) ? nodeOf(stack).top : stack; }
 
-  [[gnu::always_inline]] static void prefetch(Stack stack) {
-    if (isNode(stack)) __builtin_prefetch(&nodeOf(stack));
-  }
+  /// For a stack that is not inline.
+  [[gnu::always_inline]] static void prefetch(Stack stack) { __builtin_prefetch(&nodeOf(stack)); }
 
   static Stamp belowTop(Stack stack) { return isNode(stack) ? top(nodeOf(stack).rest) : 0; }
 
@@ -127,6 +126,12 @@ struct Cell {
   /// Keeps the read if it is the first since that time. Returns the one that it displaces, or 0.
   Stamp keepRead(Stamp later, Stamp since) {
     return read >= since ? 0 : std::exchange(read, later & ~kSpanMask);
+  }
+  /// It keeps its width, since the next life of its bytes is likely to use the same.
+  void clear(EarlierReads& earlierReads) {
+    earlierReads.clear(earlier);
+    write &= kSpanMask;
+    read = 0;
   }
   bool operator==(const Cell&) const = default;
 };

@@ -50,14 +50,16 @@ std::span<Segment> EventTable::finish(std::vector<Draft> drafts) {
   for (auto& [op, accesses, registers] : drafts) {
     Segment& segment = *new (next++) Segment{.op = op};
     segment.accessOps = accesses.size();
-    for (std::size_t index = 0; index < segment.accessOps; ++index) {
-      if (!countsAsWrite(accesses[index].code, accesses[index].delta)) continue;
-      accesses[index].suspectBits = accesses[index].strayBits();
-      accesses.push_back(accesses[index]);
-      ++segment.writeOps;
+    for (MemoryOp& access : accesses) {
+      if (!countsAsWrite(access.code, access.delta)) continue;
+      access.suspectBits = access.strayBits();
+      access.sequel = MemoryOp::kNoteWrite;
     }
-    segment.firstAccess = allocator.allocate_object<MemoryOp>(accesses.size());
-    std::uninitialized_copy(accesses.begin(), accesses.end(), segment.firstAccess);
+    if (!accesses.empty()) {
+      accesses.back().sequel |= MemoryOp::kEndSegment;
+      segment.firstAccess = allocator.allocate_object<MemoryOp>(accesses.size());
+      std::uninitialized_copy(accesses.begin(), accesses.end(), segment.firstAccess);
+    }
     segment.registerOps = registers.size();
     if (!registers.empty())
       segment.firstRegisterOp = registerOps_.emplace_back(std::move(registers)).data();
@@ -104,15 +106,15 @@ Segment* EventTable::compile(std::uint64_t id) {
   });
   last.duration = stampAt(facts.instructions);
   last.steps = steps;
-  growTo(events_, id) = segments.data();
-  eventCount_ = events_.size();
-  growTo(words_, id) = facts.words;
+  growTo(entries_, id) = {segments.data(), facts.words};
+  hasRun_.resize(entryCount_ = entries_.size());
+  hasRun_[id] = true;
   return segments.data();
 }
 
 void EventTable::omit(RegionId region) {
   omitted_.insert(region);
-  for (const std::uint64_t id : std::exchange(eventsOfRegion_[region], {})) events_[id] = nullptr;
+  for (const std::uint64_t id : std::exchange(eventsOfRegion_[region], {})) entries_[id] = {};
 }
 
 Op EventTable::link(const Step& step, LinkedModule& module) {

@@ -21,7 +21,10 @@ struct alignas(32) MemoryOp {
   /// An address with any of these bits needs a closer look. All are set while `credit` lasts.
   std::uint64_t suspectBits = ~std::uint64_t{0};
   std::int32_t offset = 0;
-  std::uint16_t slot = 0;
+  std::uint8_t slot = 0;
+  /// So that a read in the middle of a segment takes one test to pass.
+  enum Sequel : std::uint8_t { kNothing = 0, kNoteWrite = 1, kEndSegment = 2 };
+  std::uint8_t sequel = kNothing;
   /// The check whether a read merely repeats itself stops for good once it has failed too often.
   std::uint16_t credit = 64;
 
@@ -53,10 +56,8 @@ struct Op {
 struct alignas(64) Segment {
   Op op; ///< Its kind is Read if there is none.
   const RegisterOp* firstRegisterOp = nullptr;
-  /// A copy of each that counts as a write follows them.
   MemoryOp* firstAccess = nullptr;
   std::uint16_t accessOps = 0;
-  std::uint16_t writeOps = 0;
   std::uint16_t registerOps = 0;
   /// These are the whole event's, and are set in its last segment only.
   bool isLast = false;
@@ -68,9 +69,6 @@ struct alignas(64) Segment {
     return {firstRegisterOp, registerOps};
   }
   [[nodiscard]] std::span<MemoryOp> accesses() const { return {firstAccess, accessOps}; }
-  [[nodiscard]] std::span<const MemoryOp> writes() const {
-    return {firstAccess + accessOps, writeOps};
-  }
 };
 static_assert(sizeof(Segment) == 64);
 
@@ -80,15 +78,31 @@ public:
   EventTable(Program& program, std::function<void()> loadModules)
       : program_(program), loadModules_(std::move(loadModules)) {}
 
+  /// An event's first segment and its length, so that the next event's place is one load away.
+  class Entry {
+  public:
+    Entry() = default;
+    Entry(Segment* first, std::uint8_t words)
+        : bits_(std::bit_cast<std::uintptr_t>(first) << 8U | words) {}
+
+    [[nodiscard]] bool isReady() const { return bits_ != 0; }
+    [[nodiscard]] Segment* firstSegment() const { return std::bit_cast<Segment*>(bits_ >> 8U); }
+    [[nodiscard]] std::uint8_t words() const { return static_cast<std::uint8_t>(bits_); }
+
+  private:
+    std::uintptr_t bits_ = 0;
+  };
+
+  /// It is ready once the event has been found.
+  [[nodiscard]] Entry entryOf(std::uint64_t id) const {
+    return id < entryCount_ ? entries_[id] : Entry();
+  }
   /// The event's first segment, or null if no module has such an event.
   Segment* find(std::uint64_t id) {
-    return id < eventCount_ && events_[id] != nullptr ? events_[id] : compile(id);
+    const Entry known = entryOf(id);
+    return known.isReady() ? known.firstSegment() : compile(id);
   }
-
-  /// For an event that has been found. The next event's place need not wait for this one's
-  /// segments.
-  [[nodiscard]] std::size_t wordsOf(std::uint64_t id) const { return words_[id]; }
-  [[nodiscard]] bool hasRun(std::uint64_t id) const { return id < eventCount_ && words_[id] != 0; }
+  [[nodiscard]] bool hasRun(std::uint64_t id) const { return id < hasRun_.size() && hasRun_[id]; }
 
   /// From now on, events have no steps for the region's statements.
   void omit(RegionId region);
@@ -108,9 +122,9 @@ private:
 
   Program& program_;
   std::function<void()> loadModules_;
-  std::vector<Segment*> events_;
-  std::size_t eventCount_ = 0; ///< Its size, one load away.
-  std::vector<std::uint8_t> words_;
+  std::vector<Entry> entries_;
+  std::size_t entryCount_ = 0; ///< Its size, one load away.
+  std::vector<bool> hasRun_;
   /// Keeps an event's parts together. Those that have been replaced stay, since batches may still
   /// point into them.
   std::pmr::monotonic_buffer_resource memory_;

@@ -264,8 +264,9 @@ void NestReplay::sweep(const NestLoop& loop) {
 }
 
 void NestReplay::addSweptGathers() {
-  const Segment reads{.firstAccess = gathers_.data(),
-                      .accessOps = static_cast<std::uint16_t>(gathers_.size())};
+  for (MemoryOp& read : gathers_) read.sequel &= ~MemoryOp::kEndSegment;
+  gathers_.back().sequel |= MemoryOp::kEndSegment;
+  const Segment reads{.firstAccess = gathers_.data()};
   for (; sweptGathers_ > 0 && !decoder_.batchIsFull(); --sweptGathers_) {
     decoder_.replay(reads, &gathered_[nextGathered_], decoder_.now_);
     decoder_.steps_ += gathers_.size();
@@ -275,7 +276,8 @@ void NestReplay::addSweptGathers() {
 }
 
 void NestReplay::addRange(Stamp stamp, const Range& range) {
-  decoder_.addRange(RecordKind::Range, stamp, range);
+  decoder_.addRange(RecordKind::Range, stamp, range.address, range.bytes, range.code, range.stride,
+                    range.quiet);
   decoder_.steps_ += 1 + (range.stride == 0 ? 0 : range.bytes / range.stride / kElementsPerStep);
 }
 

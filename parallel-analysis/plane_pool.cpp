@@ -10,6 +10,7 @@ namespace dp {
 namespace {
 
 constexpr std::size_t kSlabBytes = 3 * Mapping::kHugePage;
+constexpr std::size_t kSlabsBeforeForesight = 8;
 constexpr std::size_t kMaxDirtyBlocks = 512;
 
 } // namespace
@@ -33,8 +34,17 @@ void PlanePool::give(void* block) {
 
 void PlanePool::addSlab() {
   // A small run should not pay for huge pages.
-  auto* start = static_cast<char*>(
-      slabs_.emplace_back(kSlabBytes, slabs_.empty() ? Mapping::kHugePage : 0).data());
+  slabs_.push_back(nextSlab_.valid()
+                       ? nextSlab_.get()
+                       : Mapping(kSlabBytes, slabs_.empty() ? Mapping::kHugePage : 0));
+  // A shard that grows fast spends much of its time on page faults, which another core can take.
+  if (slabs_.size() >= kSlabsBeforeForesight)
+    nextSlab_ = std::async([] {
+      Mapping slab(kSlabBytes, 0);
+      madvise(slab.data(), kSlabBytes, MADV_POPULATE_WRITE);
+      return slab;
+    });
+  auto* start = static_cast<char*>(slabs_.back().data());
   for (std::size_t block = kSlabBytes / blockBytes_; block-- > 0;)
     zeroed_.push_back(start + block * blockBytes_);
 }

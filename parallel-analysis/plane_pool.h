@@ -2,6 +2,7 @@
 
 #include "parallel-analysis/mapping.h"
 
+#include <future>
 #include <vector>
 
 namespace dp {
@@ -21,6 +22,7 @@ private:
 
   std::size_t blockBytes_;
   std::vector<Mapping> slabs_;
+  std::future<Mapping> nextSlab_;
   std::vector<char*> dirty_; ///< Recently dead, and likely to be in the cache.
   std::vector<char*> zeroed_;
 };

@@ -88,10 +88,13 @@ public:
     if ((evidence[candidate].load(std::memory_order_relaxed) & bits) != bits)
       evidence[candidate] |= bits;
   }
-  /// No clause can make it right, whatever else is seen.
+  [[nodiscard]] bool hasAnyEvidence(CandidateId candidate, std::uint16_t bits) const {
+    return (evidence[candidate].load(std::memory_order_relaxed) & bits) != 0;
+  }
+  /// After either, no clause can make it right, whatever else is seen.
+  static constexpr std::uint16_t kSettling = kEarlierValueRead | kCarriesFlow;
   [[nodiscard]] bool isSettled(CandidateId candidate) const {
-    return (evidence[candidate].load(std::memory_order_relaxed) &
-            (kEarlierValueRead | kCarriesFlow)) != 0;
+    return hasAnyEvidence(candidate, kSettling);
   }
 
   /// Whether any loop may yet privatise the object. Any thread may call it.

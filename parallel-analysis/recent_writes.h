@@ -5,25 +5,33 @@
 #include <algorithm>
 #include <array>
 #include <utility>
-#include <vector>
 
 namespace dp {
 
 /// What the decoder remembers of writes, in tables small enough for the cache.
 class RecentWrites {
 public:
-  /// `pages` takes the address of every page that is written from now on, some more than once.
-  void beginBatch(std::vector<std::uint64_t>& pages) {
-    pages_ = &pages;
-    pages.clear();
+  /// `pages` takes an address in every page that is written from now on, in some more than one.
+  void beginBatch(std::uint64_t* pages) {
+    nextPage_ = pages;
     listed_.fill(kNoPage);
+  }
+  [[nodiscard]] std::uint64_t* endOfPages() const { return nextPage_; }
+
+  [[gnu::always_inline]] void noteWord(std::uint64_t word, Stamp stamp) {
+    Slot& slot = slots_[word % kWords];
+    slot.written = stamp;
+    if (slot.watched == word) [[unlikely]]
+      slot.watched = 0;
   }
 
   [[gnu::always_inline]] void note(std::uint64_t address, Stamp stamp) {
     noteWord(address / 8, stamp);
     const std::uint64_t page = address >> kPageBits;
-    if (listed_[page % kPages] != page) [[unlikely]]
-      list(page);
+    if (listed_[page % kPages] == page) [[likely]]
+      return;
+    listed_[page % kPages] = page;
+    *nextPage_++ = address;
   }
 
   /// Shards find the pages of a range themselves.
@@ -40,22 +48,18 @@ public:
   /// is asked about is watched, so that a sweep through the others does not hide it.
   bool unchangedSince(std::uint64_t address, Stamp time) {
     const std::uint64_t slot = address / 8 % kWords;
-    if (std::exchange(watched_[slot], address / 8) != address / 8)
-      watchedWritten_[slot] = written_[slot];
+    if (std::exchange(slots_[slot].watched, address / 8) != address / 8)
+      watchedWritten_[slot] = slots_[slot].written;
     return watchedWritten_[slot] < time && lastLongRange_ < time;
   }
 
 private:
-  [[gnu::always_inline]] void noteWord(std::uint64_t word, Stamp stamp) {
-    written_[word % kWords] = stamp;
-    if (watched_[word % kWords] == word) [[unlikely]]
-      watched_[word % kWords] = 0;
-  }
-
-  [[gnu::noinline]] void list(std::uint64_t page) {
-    listed_[page % kPages] = page;
-    pages_->push_back((page << kPageBits) % kAddressLimit);
-  }
+  /// In two tables these would lie a multiple of 4 KB apart, and a load that follows such a store
+  /// has to wait for it.
+  struct alignas(16) Slot {
+    Stamp written = 0;
+    std::uint64_t watched = 0;
+  };
 
   static constexpr std::uint64_t kWords = 1024;
   static constexpr std::uint64_t kLongRange = 512;
@@ -63,11 +67,10 @@ private:
   static constexpr std::uint64_t kNoPage = ~std::uint64_t{0};
 
   Stamp lastLongRange_ = 0;
-  std::array<Stamp, kWords> written_{};
-  std::array<std::uint64_t, kWords> watched_{};
+  std::array<Slot, kWords> slots_{};
   std::array<Stamp, kWords> watchedWritten_{};
   std::array<std::uint64_t, kPages> listed_{};
-  std::vector<std::uint64_t>* pages_ = nullptr;
+  std::uint64_t* nextPage_ = nullptr;
 };
 
 } // namespace dp

@@ -9,8 +9,7 @@ RegionStack::RegionStack(const Program& program, ControlObservations& seen,
                          std::size_t batchesInFlight)
     : program_(program), seen_(seen),
       maxLogSize_(std::bit_ceil(kExactDistance + 2 +
-                                batchesInFlight * (Batch::kIterations + Batch::kSlack))),
-      frames_(1) {
+                                batchesInFlight * (Batch::kIterations + Batch::kSlack))) {
   top_->serial = seen_.newSerial();
 }
 
@@ -32,6 +31,12 @@ void RegionStack::beginBatch(Batch& batch) {
   nextInvocation_ = batch.invocations.data() + 1;
   ++batches_;
   for (Level& level : std::span(levels_).subspan(1, depthNow())) {
+    // Positions have 32 bits, of which the ring needs few.
+    if (constexpr std::uint64_t kMany = 1U << 30U;
+        level.log.count - level.log.ring.first > 2 * kMany) {
+      level.log.ring.first += kMany;
+      level.skipped += kMany;
+    }
     addInvocation(level);
     level.statement.previous = nullptr;
     level.invocation->statement = level.statement;
@@ -108,6 +113,7 @@ void RegionStack::endBatch(Stamp now) {
   Level& level = *top_;
   const Level& outer = top_[-1];
   start(level, now);
+  level.quietFrom = outer.start == outer.loopStart ? outer.quietFrom : outer.start;
   level.loop = loop;
   level.depth = depth;
   level.frame = frameCount_;
@@ -116,7 +122,7 @@ void RegionStack::endBatch(Stamp now) {
   return level;
 }
 
-void RegionStack::turnTo(LoopId loop, Stamp now) {
+inline void RegionStack::turnTo(LoopId loop, Stamp now) {
   if (isInnermost(loop)) return leaveStatements(now);
   LoopState& state = growTo(loops_, loop);
   if (state.linked == nullptr) {
@@ -133,9 +139,16 @@ void RegionStack::turnTo(LoopId loop, Stamp now) {
   level.ownLoop = loop;
   ++level.ownLoops;
   level.scope = scopeOfLoop(loop);
-  level.registerEnd = frameCount_ == 1 ? program_.mostRegisters : frames_.back().registerEnd;
+  level.registerEnd = frameCount_ == 1 ? program_.mostRegisters : frame_->registerEnd;
   level.outermostOfItsLoop = state.running++ == 0;
   addInvocation(level);
+}
+
+void RegionStack::iterateSlowly(LoopId loop, Stamp now) {
+  if (top_->loop != loop || top_->frame != frameCount_) turnTo(loop, now);
+  if (top_->log.count == top_->log.growsAt) [[unlikely]]
+    grow(*top_);
+  logIteration(*top_, now);
 }
 
 [[gnu::always_inline]] inline void RegionStack::addToNest(ScopeId scope,
@@ -154,6 +167,8 @@ void RegionStack::turnTo(LoopId loop, Stamp now) {
   addInvocation(level);
   level.statement = run;
   level.invocation->statement = run;
+  if (level.log.count == level.log.growsAt) [[unlikely]]
+    grow(level);
   logIteration(level, now);
 }
 
@@ -177,6 +192,7 @@ inline void RegionStack::advanceStatement(Stamp now) {
   const StatementRun& run = level.statement;
   if (regions_[run.region].isLoopBody) level.bodyStatementStart = now;
   start(level, now);
+  level.quietFrom = now;
   addStatement(level,
                {run.activationStart, level.invocation, run.region,
                 static_cast<std::uint16_t>(run.index + 1), run.inLoop},
@@ -264,28 +280,27 @@ template <typename Note> void RegionStack::forNewLevels(Stamp& through, Note not
   through = std::max(through, top_->loopStart);
 }
 
-void RegionStack::enter(Index function, std::uint64_t token, SiteId callSite) {
+void RegionStack::meet(Index function) {
   FunctionState& state = growTo(functions_, function);
-  if (!state.known) [[unlikely]] {
+  if (state.usualCalls == 0) [[unlikely]] {
     const FunctionFacts& facts = *program_.functions[function].facts;
-    state = {true, facts.library, !facts.namedGlobals.empty(), facts.registers};
+    state = {.notedThrough = facts.namedGlobals.empty() ? kForever : 0,
+             .registers = facts.registers,
+             .usualCalls = 1,
+             .library = facts.library};
+  } else if (state.running >= state.usualCalls) {
+    state.usualCalls = UINT32_MAX;
+    seen_.recursiveFunctions.insert(function);
   }
   // A forked child starts inside functions that it never entered.
-  if (frameCount_ == 1) frames_.front().registerEnd = program_.mostRegisters;
-  firstRegister_ = frames_.back().registerEnd;
-  if (!state.library || borrowedSite_ == 0)
-    borrowedSite_ = state.library ? stampOfSite(callSite) : 0;
-  ++frameCount_;
-  frames_.emplace_back(function, firstRegister_, firstRegister_ + state.registers, borrowedSite_,
-                       token);
-  registerCount_ = std::max(registerCount_, firstRegister_ + state.registers);
-  if (state.running++ > 0 && !std::exchange(state.recursive, true))
-    seen_.recursiveFunctions.insert(function);
-  if (state.namesGlobals)
-    forNewLevels(state.notedThrough, [&](const Level& level) {
-      if (level.loop != kNone && recentCallees_.add(pairOf(level.loop, function), kMaxStatements))
-        seen_.callees.insert(pairOf(level.loop, function));
-    });
+  if (frameCount_ == 1) frame_->registerEnd = program_.mostRegisters;
+  frame_ = &growTo(frames_, frameCount_) - 1;
+  usualFrames_ = frames_.size() - 2;
+  functionCount_ = functions_.size();
+  forNewLevels(state.notedThrough, [&](const Level& level) {
+    if (level.loop != kNone && recentCallees_.add(pairOf(level.loop, function), kMaxStatements))
+      seen_.callees.insert(pairOf(level.loop, function));
+  });
   if (top_->bodyStatementStart > state.statementsNotedThrough)
     forNewLevels(state.statementsNotedThrough, [&](const Level& level) {
       const StatementRun& run = level.statement;
@@ -295,31 +310,26 @@ void RegionStack::enter(Index function, std::uint64_t token, SiteId callSite) {
     });
 }
 
-void RegionStack::exit(Stamp now) {
+void RegionStack::exitFromWithin(Stamp now) {
   for (leaveStatements(now); isDeeperThan(0); leaveStatements(now)) pop(now).leftEarly = true;
   if (frameCount_ == 1) return;
-  const Index function = frames_.back().function;
-  --functions_[function].running;
-  frames_.pop_back();
-  --frameCount_;
-  firstRegister_ = frames_.back().firstRegister;
-  borrowedSite_ = frames_.back().borrowedSite;
+  const Index function = frame_->function;
+  popFrame();
   // The function may have been called by unknown code.
   if (errnoTrail.hasChanges() &&
-      (frames_.back().calledUnknownCode ||
+      (frame_->calledUnknownCode ||
        (frameCount_ == 1 && program_.functions[function]->name != "main")))
     errnoTrail.expose(seen_);
 }
 
 void RegionStack::resume(Index function, std::uint64_t token, Stamp now) {
-  const auto isTarget = [&](const Frame& frame) {
-    return frame.function == function && frame.token == token;
-  };
-  const auto frames = static_cast<std::uint32_t>(
-      frames_.rend() - std::find_if(frames_.rbegin(), frames_.rend() - 1, isTarget));
+  std::uint32_t frames = frameCount_;
+  while (frames > 1 &&
+         (frames_[frames - 1].function != function || frames_[frames - 1].token != token))
+    --frames;
   for (const Level* level = top_; level->frame >= frames; --level)
     if (level->loop == kNone) noteObstacle(*level, kLeftAbruptly);
-  while (frames_.size() > frames) exit(now);
+  while (frameCount_ > frames) exit(now);
 }
 
 void RegionStack::cutShort(Stamp now) {
@@ -340,7 +350,7 @@ void RegionStack::noteObstacle(const Level& statement, Index obstacle) {
 
 void RegionStack::raise(Index obstacle) {
   if (program_.obstacles[obstacle]->kind == ObstacleKind::UnknownCall) {
-    seen_.ranUnknownCode = frames_.back().calledUnknownCode = true;
+    seen_.ranUnknownCode = frame_->calledUnknownCode = true;
     errnoTrail.expose(seen_);
   }
   forNewLevels(growTo(raisedThrough_, obstacle), [&](const Level& level) {

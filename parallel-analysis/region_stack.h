@@ -7,6 +7,7 @@
 #include "parallel-analysis/program.h"
 #include "parallel-analysis/statement_ledger.h"
 
+#include <cstring>
 #include <memory>
 
 namespace dp {
@@ -79,7 +80,9 @@ private:
 
   struct Level {
     Stamp start = 0; ///< Of the current iteration.
+    // These four lie as in an iteration.
     Stamp loopStart = 0;
+    Stamp quietFrom = 0;
     Invocation* invocation = nullptr;
     std::uint64_t loopKey = 0;
     std::uint64_t serial = 0; ///< Of its invocation, among those of all streams.
@@ -105,9 +108,9 @@ private:
     Index function = kNone;
     std::uint32_t firstRegister = 0;
     std::uint32_t registerEnd = 0;
+    bool calledUnknownCode = false;
     Stamp borrowedSite = 0;
     std::uint64_t token = 0;
-    bool calledUnknownCode = false;
   };
 
   struct LoopState {
@@ -131,17 +134,24 @@ private:
     bool isLoopBody = false;
   };
 
-  struct FunctionState {
-    bool known = false;
-    bool library = false;
-    bool namesGlobals = false;
-    std::uint32_t registers = 0;
-    std::uint32_t running = 0;
-    bool recursive = false;
+  struct alignas(32) FunctionState {
+    /// The levels that began by these times need not hear again that it runs under them.
     Stamp notedThrough = 0;
     Stamp statementsNotedThrough = 0;
+    std::uint32_t registers = 0;
+    std::uint32_t running = 0;
+    /// A call tells nothing new of the function while fewer than this are running.
+    std::uint32_t usualCalls = 0;
+    bool library = false;
   };
 
+  /// Does all that a call may need besides its frame.
+  void meet(Index function);
+  /// Likewise for a return, and that too.
+  void exitFromWithin(Stamp now);
+  void popFrame();
+  /// Begins an iteration, whatever that takes.
+  void iterateSlowly(LoopId loop, Stamp now);
   /// Makes the loop the innermost level: ends the statements in it, or else invokes it.
   void turnTo(LoopId loop, Stamp now);
   Level& push(LoopId loop, Stamp now);
@@ -189,9 +199,12 @@ private:
   std::uint64_t batches_ = 0;
   std::vector<Level> levels_{1};
   Level* top_ = levels_.data();
-  std::vector<Frame> frames_;
-  // These repeat what `frames_` and `top_` say, for the sake of speed.
+  std::vector<Frame> frames_{1}; ///< Those past `frame_` are spare.
+  Frame* frame_ = frames_.data();
+  // These repeat what `frame_` and `top_` say, for the sake of speed.
   std::uint32_t frameCount_ = 1;
+  std::uint32_t usualFrames_ = 0; ///< Those that have a spare one after them, but for the first.
+  std::uint32_t functionCount_ = 0;
   std::uint32_t firstRegister_ = 0;
   Stamp borrowedSite_ = 0;
   std::uint64_t iteration_ = 0;
@@ -212,41 +225,67 @@ private:
 
 [[gnu::always_inline]] inline void
 RegionStack::addIteration(Level& level, Stamp start, Stamp previousStart, std::uint64_t logIndex) {
-  // A load that follows a store may have to wait for that one's address, so the loads come first.
-  Iteration* const iteration = nextIteration_;
-  std::uint32_t* const count = level.iterationsOfLoop;
-  const std::uint32_t ordinal = *count;
-  const std::uint64_t offset = offsetOf(iteration);
+  Iteration* const iteration = nextIteration_++;
   claimAhead(iteration);
-  *iteration = {.start = start,
-                .previousStart = previousStart,
-                .loopStart = level.loopStart,
-                .invocation = level.invocation,
-                .loopKey = level.loopKey,
-                .position = logIndex - level.log.ring.first,
-                .hitWord = ordinal / 64,
-                .hitBit = std::uint64_t{1} << (ordinal % 64)};
-  *count = ordinal + 1;
+  iteration->start = start;
+  iteration->previousStart = previousStart;
+  std::memcpy(&iteration->loopStart, &level.loopStart, 4 * sizeof(Stamp));
+  iteration->position = logIndex - level.log.ring.first;
+  const std::uint32_t ordinal = (*level.iterationsOfLoop)++;
+  iteration->hitWord = ordinal / 64;
+  iteration->hitBit = std::uint64_t{1} << (ordinal % 64);
   level.iteration = iteration;
-  nextIteration_ = iteration + 1;
-  iteration_ = offset;
+  iteration_ = offsetOf(iteration);
 }
 
 [[gnu::always_inline]] inline void RegionStack::logIteration(Level& level, Stamp now) {
   Log& log = level.log;
-  if (log.count == log.growsAt) [[unlikely]]
-    grow(level);
-  const std::uint64_t index = log.count;
-  Stamp& logged = log.ring.starts[index & log.ring.mask];
-  addIteration(level, now, level.start, index);
-  logged = level.start = now;
-  log.count = index + 1;
+  const std::uint64_t index = log.count++;
+  log.ring.starts[index & log.ring.mask] = now;
+  addIteration(level, now, std::exchange(level.start, now), index);
 }
 
 [[gnu::always_inline]] inline void RegionStack::iterate(LoopId loop, Stamp now) {
-  if (top_->loop != loop || top_->frame != frameCount_) [[unlikely]]
-    turnTo(loop, now);
+  if (top_->loop != loop || top_->frame != frameCount_ || top_->log.count == top_->log.growsAt)
+      [[unlikely]]
+    return iterateSlowly(loop, now);
   logIteration(*top_, now);
+}
+
+[[gnu::always_inline]] inline void RegionStack::enter(Index function, std::uint64_t token,
+                                                      SiteId callSite) {
+  const auto isUsual = [&](const FunctionState& state) {
+    return state.running < state.usualCalls && top_->loopStart <= state.notedThrough &&
+           top_->bodyStatementStart <= state.statementsNotedThrough;
+  };
+  if (function >= functionCount_ || frameCount_ - 2 >= usualFrames_ ||
+      !isUsual(functions_[function])) [[unlikely]]
+    meet(function);
+  FunctionState& state = functions_[function];
+  const std::uint32_t first = frame_->registerEnd;
+  const std::uint32_t end = first + state.registers;
+  const Stamp borrowed = !state.library       ? 0
+                         : borrowedSite_ != 0 ? borrowedSite_
+                                              : stampOfSite(callSite);
+  *++frame_ = {function, first, end, false, borrowed, token};
+  ++state.running;
+  ++frameCount_;
+  firstRegister_ = first;
+  borrowedSite_ = borrowed;
+  registerCount_ = std::max(registerCount_, end);
+}
+
+[[gnu::always_inline]] inline void RegionStack::popFrame() {
+  --functions_[frame_--->function].running;
+  --frameCount_;
+  firstRegister_ = frame_->firstRegister;
+  borrowedSite_ = frame_->borrowedSite;
+}
+
+[[gnu::always_inline]] inline void RegionStack::exit(Stamp now) {
+  if (top_->frame == frameCount_ || frameCount_ == 1 || errnoTrail.hasChanges()) [[unlikely]]
+    return exitFromWithin(now);
+  popFrame();
 }
 
 } // namespace dp

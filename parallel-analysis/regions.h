@@ -86,11 +86,13 @@ struct alignas(64) Iteration {
   Stamp start = 0;
   Stamp previousStart = 0; ///< For the first iteration, its own.
   Stamp loopStart = 0;
+  /// No loop carries a source between this and `loopStart`, and no earlier statement holds one.
+  Stamp quietFrom = 0;
   const Invocation* invocation = nullptr;
   std::uint64_t loopKey = 0;  ///< See `keyOfLoop`.
-  std::uint64_t position = 0; ///< In its invocation's log.
+  std::uint32_t position = 0; ///< In its invocation's log.
   /// Its place among its loop's iterations in this batch: a word, and a bit in it.
-  std::uint64_t hitWord = 0;
+  std::uint32_t hitWord = 0;
   std::uint64_t hitBit = 0;
 
   /// The start of the iteration `distance` before this one, or 0 if that is out of reach.

@@ -12,6 +12,7 @@ namespace {
 /// The current iteration of the loop that carries a source from before the innermost, or null.
 [[gnu::always_inline]] inline const Iteration* outerCarrier(Stamp source, const RegisterRun& run,
                                                             const Iteration& current) {
+  if (source >= current.quietFrom) return nullptr;
   const Iteration& common = *current.invocation->firstAfter(source).around;
   // A callee's registers are new in each call, though their cells are not.
   return source < common.start && run.firstRegister < common.invocation->registerEnd ? &common
@@ -82,7 +83,8 @@ namespace {
 }
 
 [[gnu::noinline]] void RegisterFile::keepEarlier(Cell& cell, Stamp last, const Iteration& current) {
-  earlierReads_.keepIfCarried(cell.earlier, last, current.invocation->firstAfter(last));
+  if (last < current.quietFrom)
+    earlierReads_.keepIfCarried(cell.earlier, last, current.invocation->firstAfter(last));
 }
 
 [[gnu::always_inline]] inline void RegisterFile::consumeInOwnLoop(const RegisterRun& run,

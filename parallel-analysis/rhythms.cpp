@@ -22,16 +22,18 @@ void Rhythms::Hits::addAcrossPhases(std::uint64_t firstNumber, std::uint64_t bit
 inline void Rhythms::Hits::add(std::uint64_t firstNumber, std::span<const std::uint64_t> words) {
   while (!words.empty() && words.back() == 0) words = words.first(words.size() - 1);
   if (words.empty()) return;
-  // An iteration that began in an earlier batch may have been counted there.
-  const bool repeats = pastLastHit > firstNumber && (words[0] & 1U) != 0;
-  std::uint64_t carry = repeats || (pastLastHit == firstNumber && bursts > 0) ? 1 : 0;
+  // An iteration that began in an earlier batch may have been counted there, and begun a burst.
+  std::uint64_t counted = pastLastHit > firstNumber ? 1 : 0;
+  const bool repeats = (words[0] & counted) != 0;
+  std::uint64_t carry = pastLastHit >= firstNumber && bursts > 0 ? 1 : 0;
   pastLastHit = firstNumber + (words.size() - 1) * 64 + std::bit_width(words.back());
   const bool inOnePhase = firstNumber >> phaseBits == (pastLastHit - 1) >> phaseBits;
   std::uint64_t hits = 0;
   std::uint64_t begun = 0;
   for (const std::uint64_t bits : words) {
     hits += std::popcount(bits);
-    begun += std::popcount(bits & ~(bits << 1U | std::exchange(carry, bits >> 63U)));
+    begun += std::popcount(
+        bits & ~((bits | std::exchange(counted, 0)) << 1U | std::exchange(carry, bits >> 63U)));
   }
   bursts += begun;
   byPhase[firstNumber >> phaseBits] += (inOnePhase ? hits : 0) - (repeats ? 1 : 0);

@@ -1,6 +1,7 @@
 #include "parallel-analysis/shadow_memory.h"
 
 #include <bit>
+#include <cwchar>
 
 namespace dp {
 
@@ -60,13 +61,22 @@ void ShadowMemory::join(Page& page, std::uint64_t begin, std::uint64_t end) {
 
 bool ShadowMemory::clear(Page& page, std::uint64_t begin, std::uint64_t end) {
   if (!page.hasCells()) return false;
-  if (end - begin > sizeof(std::uint64_t)) page.prefetch(begin, end);
-  // Cells keep their widths, since the next life of a stack slot is likely to use the same.
-  forEachCell(page, begin, end, [&](Cell& cell, std::uint64_t) {
-    earlierReads_.clear(cell.earlier);
-    cell.write &= kSpanMask;
-    cell.read = 0;
-  });
+  constexpr std::uint64_t kLongRange = 256;
+  const std::uint64_t firstWord = end - begin < kLongRange ? end : (begin + 7) & ~std::uint64_t{7};
+  const std::uint64_t pastWords = std::max(firstWord, end & ~std::uint64_t{7});
+  const auto clearCells = [&](std::uint64_t from, std::uint64_t until) {
+    if (from < until)
+      forEachCell(page, from, until, [&](Cell& cell, auto) { cell.clear(earlierReads_); });
+  };
+  clearCells(begin, firstWord);
+  clearCells(pastWords, end);
+  // Most of a large buffer is seldom used, and is quick to pass once its words are whole.
+  for (std::uint64_t word = firstWord; word < pastWords; word += 8)
+    if (page.planes[0].at(word).cell() != Cell{})
+      forEachCell(page, word, word + 8, [&](Cell& cell, auto) {
+        cell.clear(earlierReads_);
+        cell.write = 0;
+      });
   if (end - begin < kPageBytes) return false;
   for (CellRef& plane : page.planes)
     if (plane.exists())
@@ -87,7 +97,10 @@ bool ShadowMemory::setOwner(Page& page, std::uint64_t begin, std::uint64_t end, 
     page.ownerMask = kPageBytes - 1;
     std::fill_n(page.owners, kPageBytes, page.owner);
   }
-  std::fill_n(page.owners + begin % kPageBytes, end - begin, owner);
+  // At -O2, a plain fill takes one owner at a time.
+  static_assert(sizeof(wchar_t) == sizeof(ObjectId));
+  std::wmemset(reinterpret_cast<wchar_t*>(page.owners + begin % kPageBytes),
+               static_cast<wchar_t>(owner), end - begin);
   return wasAnonymous;
 }
 

@@ -41,11 +41,7 @@ public:
   [[nodiscard]] bool has(std::uintptr_t flag) const { return (bits_ & flag) != 0; }
   [[nodiscard]] std::uintptr_t flags() const { return bits_ & kFlags; }
   void set(std::uintptr_t flag, bool on) { bits_ = on ? bits_ | flag : bits_ & ~flag; }
-  [[nodiscard]] Cell& cell() const { return cellWith(flags()); }
-  /// Flags that are known when compiling cost nothing to take off.
-  [[nodiscard]] Cell& cellWith(std::uintptr_t flags) const {
-    return *std::bit_cast<Cell*>(bits_ - flags);
-  }
+  [[nodiscard]] Cell& cell() const { return *std::bit_cast<Cell*>(bits_ & ~kFlags); }
   [[gnu::always_inline]] void prefetch() const {
     __builtin_prefetch(std::bit_cast<void*>(bits_));
     __builtin_prefetch(std::bit_cast<void*>(bits_ + offsetof(Cell, earlier)));
@@ -70,14 +66,6 @@ struct alignas(128) Page {
   [[nodiscard]] bool hasCells() const { return planes[0].exists(); }
   void set(std::uintptr_t flag, bool on) {
     for (CellRef& plane : planes) plane.set(flag, on);
-  }
-  /// The cells of a short range lie in several planes, whose misses can overlap.
-  void prefetch(std::uint64_t begin, std::uint64_t end) const {
-    constexpr std::uint64_t kShortRange = 128;
-    for (const CellRef& plane : planes)
-      for (std::uint64_t word = begin; plane.exists() && word < std::min(end, begin + kShortRange);
-           word += 16)
-        plane.at(word).prefetch();
   }
   [[nodiscard]] ObjectId ownerOf(std::uint64_t address) const {
     return owners != nullptr ? owners[address & ownerMask] : 0;
@@ -109,6 +97,15 @@ public:
 
   [[nodiscard]] CellRef findCell(std::uint64_t address) const {
     return pageOrBlank(address).planes[address % 8].at(address);
+  }
+
+  /// The cells of a short range lie in several planes, whose misses can overlap.
+  [[gnu::always_inline]] void prefetch(std::uint64_t address, std::uint64_t bytes) const {
+    for (const CellRef& plane : pageOrBlank(address).planes) {
+      if (!plane.exists()) continue;
+      for (std::uint64_t word = address; word < address + bytes; word += 16)
+        plane.at(word).prefetch();
+    }
   }
 
   [[nodiscard]] bool holds(std::uint64_t address) const {
@@ -192,8 +189,9 @@ void ShadowMemory::forEachCell(Page& page, std::uint64_t begin, std::uint64_t en
   if (end % 8 != 0) splitAt(page, end);
   while (begin < end) {
     Cell& cell = cellAt(page, begin);
+    const unsigned bytes = spanOf(cell.write);
     visit(cell, begin);
-    begin += spanOf(cell.write);
+    begin += bytes;
   }
 }
 

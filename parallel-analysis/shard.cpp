@@ -1,80 +1,34 @@
 #include "parallel-analysis/shard.h"
 
-#include "parallel-analysis/repeated_change.h"
+#include "parallel-analysis/usual_accesses.h"
 
 namespace dp {
-namespace {
-
-constexpr std::uint32_t kOnUnwrittenPage = CellRef::kExists | CellRef::kAnonymous;
-constexpr std::uint32_t kOnWrittenPage = kOnUnwrittenPage | CellRef::kWritten;
-
-} // namespace
-
-[[gnu::noinline]] void Shard::keepDisplacedReads(const Displaced* end) {
-  const Invocation* later = *lasting_;
-  for (const auto& [cell, read] : std::span(displaced_.cbegin(), end)) {
-    // The search mostly ends where the last one did, or beyond.
-    later = &(read < later->start ? later : *lasting_)->firstAfter(read);
-    rules_.keepBefore(*cell, read, *later);
-  }
-}
-
-template <bool Named>
-[[gnu::always_inline]] inline void Shard::access(CellRef found, const Record& record,
-                                                 ObjectId object) {
-  using enum RecordKind;
-  if (Named && object == 0) __builtin_unreachable();
-  Cell& cell = found.cell();
-  const MemoryAccess access{record.stamp, iterationOf(record), object};
-  const RecordKind kind = record.code.kind();
-  if (kind == Write) return rules_.apply<Write, Named>(cell, access);
-  if (record.code.readsBound()) rules_.checkBound(cell, access.stamp, access.iteration);
-  if (kind == Modify) return rules_.apply<Modify, Named>(cell, access);
-  rules_.apply<Read, Named>(cell, access);
-  // A loop that ends in this batch can have no WAR on what the batch does not write.
-  if (found.has(CellRef::kWritten))
-    rules_.remember(cell, access.stamp, access.iteration);
-  else
-    rules_.remember(cell, access.stamp, lastingStart_, *lasting_);
-}
 
 [[gnu::always_inline]] inline ObjectId Shard::accessAny(CellRef found, const Record& record) {
+  const Iteration& current = iterationOf(record);
   ObjectId object = record.code.subject();
   if (object == 0 && !found.has(CellRef::kAnonymous) && (object = ownerOf(record)) != 0)
-    rules_.evidence.notePointerAccess(object, iterationOf(record));
-  if (object == 0)
-    access<false>(found, record, 0);
+    rules_.evidence.notePointerAccess(object, current);
+  Cell& cell = found.cell();
+  const MemoryAccess access{record.stamp, current, object};
+  const RecordKind kind = record.code.kind();
+  if (record.code.readsBound()) rules_.checkBound(cell, access.stamp, current);
+  rules_.note(kind, cell, access);
+  if (kind != RecordKind::Read)
+    rules_.overwrite(cell, access);
+  else if (found.has(CellRef::kWritten))
+    rules_.remember(cell, access.stamp, current);
   else
-    access<true>(found, record, object);
+    rememberUnwritten(cell, access.stamp);
   return object;
 }
 
 [[gnu::noinline]] void Shard::accessCell(CellRef found, const Record& record) {
   const Stamp write = found.cell().write;
   const ObjectId object = accessAny(found, record);
+  rules_.settle();
   rules_.finder.dependOnWrite(write, record.stamp, iterationOf(record),
                               {record.code.kind(), object});
-}
-
-void Shard::accessCells(Page& page, Record record, std::uint64_t end) {
-  const std::uint64_t begin = record.address;
-  Stamp neighbour = 0;
-  RepeatedChange change;
-  shadow_.forEachCell(page, begin, end, [&](Cell& cell, std::uint64_t address) {
-    const Stamp latest = std::max(neighbour, cell.write);
-    if ((record.stamp & latest & kUpdateBit) != 0 && address != begin &&
-        timeOf(neighbour) != timeOf(cell.write))
-      rules_.purity.spoilBoth(latest, record.stamp, iterationOf(record));
-    neighbour = cell.write;
-    const ObjectId owner = page.ownerOf(address);
-    if (change.applyTo(cell, owner)) return;
-    const Cell before = cell;
-    record.address = address;
-    record.stamp = (record.stamp & ~kSpanMask) | (cell.write & kSpanMask);
-    accessCell({&cell, page.planes[0].flags()}, record);
-    change.learn(before, cell, owner);
-  });
-  if (record.code.kind() != RecordKind::Read) shadow_.join(page, begin, end);
 }
 
 void Shard::accessElement(const Record& record) {
@@ -92,75 +46,74 @@ void Shard::accessElement(const Record& record) {
     accessCells(page, record, record.address + bytes);
 }
 
-[[gnu::noinline]] void Shard::consumeRare(const Record* record, Stamp* slot) {
+[[gnu::noinline]] void Shard::consumeRare(Record* record, Stamp* slot) {
+  if (const auto found = std::bit_cast<CellRef>(*slot);
+      record->code.isOfOneCell() && found.exists() && fits(found.cell(), *record)) {
+    *slot = found.cell().write;
+    if (const ObjectId object = accessAny(found, *record); object != record->code.subject())
+      record->code.setSubject(object);
+    return;
+  }
+  rules_.settle();
   *slot = kForever;
   const RecordKind kind = record->code.kind();
   if (kind == RecordKind::LoopEnd)
-    rules_.evidence.noteLoopEnd(iterationOf(*record), record->stamp, record->code.subject() != 0);
-  else if (kind < RecordKind::Range)
-    accessElement(*record);
-  else if (kind == RecordKind::Clear ? consumeClear(batch_->ranges[record->code.subject()])
-                                     : consumeRange(*record))
+    return rules_.evidence.noteLoopEnd(iterationOf(*record), record->stamp,
+                                       record->code.subject() != 0);
+  if (record->code.isOfOneCell()) return accessElement(*record);
+  if (kind == RecordKind::ClearCell
+          ? consumeClear({record->address, spanOf(record->stamp), record->code})
+          : consumeRange(*record))
     for (std::size_t ahead = 1; ahead <= kAhead; ++ahead) slot[ahead] = lookUp(record[ahead]);
 }
 
-/// Takes the record if it is of this kind, names nothing, and fits a cell on a written page that
-/// has no variables. `form` is its code with its page's flags.
-template <RecordKind Kind, std::uint32_t Traits>
-[[gnu::always_inline]] inline bool Shard::accessUsual(std::uint32_t form, Stamp& slot,
-                                                      const Record& record) {
-  if (form != (AccessCode(Kind, 0, Traits).bits() | kOnWrittenPage)) return false;
-  Cell& cell = std::bit_cast<CellRef>(slot).cellWith(kOnWrittenPage);
-  const MemoryAccess access{record.stamp, iterationOf(record), 0};
-  const Stamp write = cell.write;
-  fetchAhead(&access.iteration);
-  if (!fits(cell, record)) [[unlikely]]
+/// Takes the record if that moves no cell, and no displaced read can be waiting for this one.
+[[gnu::always_inline]] inline bool Shard::clearUsual(CellRef found, const Record& record) {
+  if (!found.exists() || !found.has(CellRef::kWritten) || !fits(found.cell(), record) ||
+      !EarlierReads::isInline(found.cell().earlier))
     return false;
-  if (isUpdate(access.stamp) != (Traits == AccessCode::kUpdate)) __builtin_unreachable();
-  rules_.apply<Kind, false>(cell, access);
-  if (Kind == RecordKind::Read) rules_.remember(cell, access.stamp, access.iteration);
-  slot = write;
+  if (const ObjectId born = record.code.subject(); born != 0) {
+    const Page& page = shadow_.pageOrBlank(record.address);
+    if (page.ownerMask == 0) return false;
+    ObjectId* const owners = page.owners + record.address % kPageBytes;
+    const unsigned bytes = spanOf(record.stamp);
+    for (unsigned byte = 0; byte < bytes; ++byte) owners[byte] = born;
+  }
+  found.cell().clear(rules_.earlierReads);
   return true;
 }
 
+[[gnu::always_inline]] inline bool Shard::accessVariable(CellRef found, Stamp& slot,
+                                                         Record& record) {
+  ObjectId object = record.code.subject();
+  if (object == 0 && record.code.isOfOneCell()) {
+    object = ownerOf(record);
+    if (!rules_.evidence.knowsPointerAccess(object, iterationOf(record))) [[unlikely]]
+      return false;
+    record.code.setSubject(object);
+  }
+  return accessUsual<true>(record.code.form() | found.flags() | CellRef::kAnonymous, slot, record,
+                           object);
+}
+
 [[gnu::noinline]] void Shard::consumeBlock(Record* next, const Record* end, Stamp* slot) {
-  using enum RecordKind;
-  Displaced* displaced = displaced_.data();
   for (; next != end; ++next, ++slot) {
     fetchAhead(next);
     slot[kAhead] = lookUp(next[kAhead]);
-    Record& record = *next;
     const auto found = std::bit_cast<CellRef>(*slot);
-    const std::uint32_t form = record.code.bits() | found.flags();
-    if (form == kOnUnwrittenPage) {
-      // The most common record of all is a plain read that involves no update.
-      Cell& cell = found.cellWith(kOnUnwrittenPage);
-      if ((((cell.write ^ record.stamp) | cell.read) & (kSpanMask | kUpdateBit)) == 0) [[likely]] {
-        const Stamp write = cell.write;
-        if (const Stamp last = cell.keepRead(record.stamp, lastingStart_); last != 0) {
-          EarlierReads::prefetch(cell.earlier);
-          *displaced++ = {&cell, last};
-        }
-        *slot = write;
-        continue;
-      }
-    } else if (accessUsual<Read, 0>(form, *slot, record) ||
-               accessUsual<Write, 0>(form, *slot, record) ||
-               accessUsual<Modify, AccessCode::kUpdate>(form, *slot, record) ||
-               accessUsual<Modify, 0>(form, *slot, record)) {
+    const std::uint32_t form = next->code.bits() | found.flags();
+    const bool isAnonymous =
+        (form & (~std::uint32_t{UINT8_MAX} | CellRef::kAnonymous)) == CellRef::kAnonymous;
+    if (isAnonymous ? accessUsual<false>(form, *slot, *next, 0)
+                    : accessVariable(found, *slot, *next)) [[likely]]
       continue;
-    }
-    if (record.code.isOfOneCell() && found.exists() && fits(found.cell(), record)) [[likely]] {
-      *slot = found.cell().write;
-      if (const ObjectId object = accessAny(found, record); object != record.code.subject())
-        record.code.setSubject(object);
-    } else {
-      if (displaced != displaced_.data())
-        keepDisplacedReads(std::exchange(displaced, displaced_.data()));
+    if (next->code.kind() == RecordKind::ClearCell &&
+        clearUsual(std::bit_cast<CellRef>(*slot), *next))
+      *slot = kForever;
+    else
       consumeRare(next, slot);
-    }
   }
-  keepDisplacedReads(displaced);
+  rules_.settle();
 }
 
 const Record* Shard::passLoopStarts(const Record* next, const Record* end) {

@@ -17,11 +17,7 @@ public:
   void handOver(DataObservations& seen) { rules_.handOver(seen); }
 
 private:
-  /// A read that a newer one has replaced in its cell. It waits while its stack is fetched.
-  using Displaced = std::pair<Cell*, Stamp>;
-
-  /// Displaced reads wait for at most so many records.
-  static constexpr std::size_t kBlock = 256;
+  static constexpr std::size_t kBlock = CellRules::kMostWaiting;
   /// A cell is found and fetched this many records before its own. The reference waits in the
   /// record's place in `Batch::lastWrites`.
   static constexpr std::size_t kAhead = 32;
@@ -42,18 +38,24 @@ private:
     return ((cell.write ^ record.stamp) & kSpanMask) == 0;
   }
   void markWrittenPages();
-  template <bool Named> void access(CellRef found, const Record& record, ObjectId object);
+  /// A loop that ends in this batch can have no WAR on what the batch does not write.
+  void rememberUnwritten(Cell& cell, Stamp read);
   /// These leave the dependence on the last write to their caller. This returns the object.
   ObjectId accessAny(CellRef found, const Record& record);
-  template <RecordKind Kind, std::uint32_t Traits>
-  bool accessUsual(std::uint32_t form, Stamp& slot, const Record& record);
+  /// These return false, having changed no cell, unless the record is of a usual sort.
+  template <RecordKind Kind, std::uint32_t Traits, bool HasObject>
+  bool accessUsual(Cell& cell, Stamp& slot, const Record& record, ObjectId object);
+  template <bool HasObject>
+  bool readUnwritten(Cell& cell, Stamp& slot, const Record& record, ObjectId object);
+  template <bool HasObject>
+  bool accessUsual(std::uint32_t form, Stamp& slot, const Record& record, ObjectId object);
+  bool accessVariable(CellRef found, Stamp& slot, Record& record);
+  bool clearUsual(CellRef found, const Record& record);
   void accessCell(CellRef found, const Record& record);
-  void keepDisplacedReads(const Displaced* end);
   void consumeBlock(Record* next, const Record* end, Stamp* slot);
   /// Moves `lasting_` on to the first record, and returns the first that it does not suit.
   const Record* passLoopStarts(const Record* next, const Record* end);
-  /// Takes a record that is not an access of just one cell.
-  void consumeRare(const Record* record, Stamp* slot);
+  void consumeRare(Record* record, Stamp* slot);
   /// These return true if cells have moved.
   bool consumeRange(const Record& record);
   bool consumeClear(const Range& range);
@@ -66,7 +68,8 @@ private:
   void clearRuns(Page& page, std::uint64_t begin, std::uint64_t end);
   void turnRunsIntoCells(Page& page, std::uint64_t start);
   std::vector<PageRuns::Run> takeRuns(Page& page);
-  void accessCells(Page& page, Record record, std::uint64_t end);
+  void accessCellOfRange(CellRef found, const Record& record, ObjectId owner);
+  void accessCells(Page& page, const Record& whole, std::uint64_t end);
 
   unsigned index_;
   const Batch* batch_ = nullptr;
@@ -80,7 +83,6 @@ private:
   const Invocation* const* lasting_ = nullptr;
   Stamp lastingStart_ = 0;
   Stamp nextLastingStart_ = 0;
-  std::array<Displaced, kBlock> displaced_{};
 };
 
 } // namespace dp

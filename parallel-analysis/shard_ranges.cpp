@@ -1,14 +1,57 @@
 // Applies the records that cover many cells, and all records to the pages that are kept as runs.
 #include "parallel-analysis/repeated_change.h"
-#include "parallel-analysis/shard.h"
+#include "parallel-analysis/usual_accesses.h"
 
 #include <bit>
 
 namespace dp {
 
+/// As `accessCell`, for a record that the caller has just filled.
+[[gnu::always_inline]] inline void Shard::accessCellOfRange(CellRef found, const Record& record,
+                                                            ObjectId owner) {
+  ObjectId object = record.code.subject();
+  AccessCode code = record.code;
+  if (object == 0) code.setSubject(owner);
+  auto write = std::bit_cast<Stamp>(found);
+  const std::uint32_t form = code.form() | found.flags() | CellRef::kAnonymous;
+  const bool isUsual =
+      code.subject() == 0
+          ? accessUsual<false>(form, write, record, 0)
+          : (object != 0 || rules_.evidence.knowsPointerAccess(owner, iterationOf(record))) &&
+                accessUsual<true>(form, write, record, code.subject());
+  if (!isUsual) [[unlikely]]
+    return accessCell(found, Record(record));
+  rules_.settle();
+  rules_.finder.dependOnWrite(write, record.stamp, iterationOf(record), code);
+}
+
+void Shard::accessCells(Page& page, const Record& whole, std::uint64_t end) {
+  Record record{whole.address, whole.stamp, whole.iteration, whole.code};
+  const std::uint64_t begin = record.address;
+  Stamp neighbour = 0;
+  RepeatedChange change;
+  shadow_.forEachCell(page, begin, end, [&](Cell& cell, std::uint64_t address) {
+    const Stamp latest = std::max(neighbour, cell.write);
+    if ((record.stamp & latest & kUpdateBit) != 0 && address != begin &&
+        timeOf(neighbour) != timeOf(cell.write))
+      rules_.purity.spoilBoth(latest, record.stamp, iterationOf(record));
+    neighbour = cell.write;
+    const ObjectId owner = page.ownerOf(address);
+    if (change.applyTo(cell, owner)) return;
+    const Cell before = cell;
+    record.address = address;
+    record.stamp = (record.stamp & ~kSpanMask) | (cell.write & kSpanMask);
+    accessCellOfRange({&cell, page.planes[0].flags()}, record, owner);
+    change.learn(before, cell, owner);
+  });
+  if (record.code.kind() != RecordKind::Read) shadow_.join(page, begin, end);
+}
+
 void Shard::leaveQuietly(Cell& cell, const Record& record) {
-  if (record.code.kind() == RecordKind::Read)
-    return rules_.remember(cell, record.stamp, iterationOf(record));
+  if (record.code.kind() == RecordKind::Read) {
+    rules_.remember(cell, record.stamp, iterationOf(record));
+    return rules_.settle();
+  }
   rules_.earlierReads.clear(cell.earlier);
   cell = {(record.stamp & ~kSpanMask) | (cell.write & kSpanMask), 0, 0};
 }
@@ -93,21 +136,21 @@ void Shard::sweep(Record record, const Range& range) {
     }
     for (; address < pageEnd; address += stride) {
       const CellRef found = page.planes[address % 8].at(address);
-      const std::uint64_t here = pairOf(page.ownerOf(address), found.flags());
-      if (found.exists() && change.applyTo(found.cell(), here)) [[likely]]
-        continue;
+      const ObjectId owner = page.ownerOf(address);
+      const std::uint64_t here = pairOf(owner, found.flags());
       record.address = address;
-      const bool plain = found.exists() && fits(found.cell(), record);
-      const Cell before = plain ? found.cell() : Cell{};
-      if (range.quiet)
-        shadow_.forEachCell(page, address, address + bytes,
-                            [&](Cell& cell, auto) { leaveQuietly(cell, record); });
-      else
-        accessElement(record);
-      if (plain)
-        change.learn(before, found.cell(), here);
-      else
+      if (!found.exists() || !fits(found.cell(), record)) [[unlikely]] {
         change.forget();
+        if (range.quiet)
+          shadow_.forEachCell(page, address, address + bytes,
+                              [&](Cell& cell, auto) { leaveQuietly(cell, Record(record)); });
+        else
+          accessElement(Record(record));
+      } else if (Cell& cell = found.cell(); !change.applyTo(cell, here)) {
+        const Cell before = cell;
+        range.quiet ? leaveQuietly(cell, Record(record)) : accessCellOfRange(found, record, owner);
+        change.learn(before, cell, here);
+      }
     }
   }
 }
@@ -129,7 +172,12 @@ bool Shard::consumeClear(const Range& range) {
 }
 
 bool Shard::consumeRange(const Record& record) {
+  constexpr std::uint64_t kShortRange = 128;
   const Range& range = batch_->ranges[record.code.subject()];
+  if (const Range* next = &range + 1; next != std::to_address(batch_->ranges.end()) &&
+                                      next->stride == 0 && next->bytes <= kShortRange)
+    shadow_.prefetch(next->address, next->bytes);
+  if (record.code.kind() == RecordKind::Clear) return consumeClear(range);
   Record access{range.address, record.stamp, record.iteration, range.code};
   if (range.stride != 0) {
     sweep(access, range);
@@ -144,7 +192,6 @@ bool Shard::consumeRange(const Record& record) {
   bool moved = false;
   const auto visit = [&](Page& page, std::uint64_t begin, std::uint64_t end) {
     access.address = begin;
-    page.prefetch(begin, end);
     if (accesses && (!ends || page.hasCells() || page.runs != nullptr) &&
         (page.hasCells() || !accessRuns(page, access, end, element, false)))
       accessCells(page, access, end);

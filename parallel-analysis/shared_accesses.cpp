@@ -53,7 +53,8 @@ private:
   void consume(const Record& record, Touch touch, const Batch& batch) {
     const RecordKind kind = record.code.kind();
     if (kind == RecordKind::LoopEnd) return;
-    if (kind < RecordKind::LoopEnd) return apply(record.address, spanOf(record.stamp), kind, touch);
+    if (kind <= RecordKind::ClearCell)
+      return apply(record.address, spanOf(record.stamp), kind, touch);
     const Range& range = batch.ranges[record.code.subject()];
     if (range.stride == 0 || range.stride == spanOf(record.stamp))
       return apply(range.address, range.bytes, kind == RecordKind::Range ? range.code.kind() : kind,
@@ -69,7 +70,7 @@ private:
       const std::uint64_t number = address >> kPageBits;
       part = std::min(bytes, kPageBytes - offset);
       if ((number & shardMask_) != shard_) continue;
-      if (kind < RecordKind::LoopEnd) {
+      if (kind < RecordKind::ClearCell) {
         for (Touches& cell : page(number).cellsOf(offset, part)) access(cell, kind, touch);
       } else if (part == kPageBytes) {
         pages_.erase(number);

@@ -13,43 +13,44 @@ struct alignas(32) OuterSources {
   Stamp length;
   Stamp until;
   std::uint32_t siteMask; ///< 0 if it does not.
-  ObjectId object;
+  std::uint32_t variant;  ///< For a flow, the sink's code. For a WAR, its object.
 
-  [[nodiscard, gnu::always_inline]] bool covers(Stamp source, Stamp sink, ObjectId touched) const {
+  [[nodiscard, gnu::always_inline]] bool covers(Stamp source, Stamp sink,
+                                                std::uint32_t wanted) const {
     const Stamp since = source - from;
-    return since < length && (since & siteMask) == 0 && sink < until && touched == object;
+    return since < length && (since & siteMask) == 0 && sink < until && wanted == variant;
   }
 };
 
-struct alignas(64) ReadMemo {
+/// For a WAR, the shortcut is the innermost loop's. For a flow, it is an outer loop's.
+struct alignas(64) SiteMemo {
   OuterSources outer;
-  Shortcut inner;
+  Shortcut shortcut;
 };
 
 class SiteMemos {
 public:
-  [[gnu::always_inline]] OuterSources& outerWrites(Stamp write, Stamp sink, AccessCode code) const {
+  [[gnu::always_inline]] SiteMemo& outerWrites(Stamp write, Stamp sink, AccessCode code) const {
     return outerWrites_.atScaled<kWayStep>(wayOf(write, sink, code));
   }
   [[gnu::always_inline]] Shortcut& innerWrites(Stamp write, Stamp sink, AccessCode code) const {
     return innerWrites_.atScaled<kWayStep>(wayOf(write, sink, code));
   }
-  [[gnu::always_inline]] ReadMemo& reads(Stamp sink) const {
+  [[gnu::always_inline]] SiteMemo& reads(Stamp sink) const {
     return reads_.atScaled<stampOfSite(2)>(sink & kSiteNumberMask);
   }
 
 private:
-  static constexpr std::size_t kWaysOfKind = kMaxSites / 2 * kSourceWays;
+  /// A site's read, its write, and both in one record, share its ways.
+  static constexpr std::size_t kWays = 2 * kSourceWays;
 
-  /// A site has ways for a read, for a write, and for both in one record.
   [[gnu::always_inline]] static std::size_t wayOf(Stamp write, Stamp sink, AccessCode code) {
-    return code.kindTimes(kWaysOfKind * kWayStep) + (sink & kSiteNumberMask) * kSourceWays +
-           scaledWayOf(write);
+    return (sink & kSiteNumberMask) * kWays + ((write ^ code.bits()) & (kWays - 1) * kWayStep);
   }
 
-  SparseTable<OuterSources, 3 * kWaysOfKind> outerWrites_;
-  SparseTable<Shortcut, 3 * kWaysOfKind> innerWrites_;
-  SparseTable<ReadMemo, kMaxSites / 2> reads_;
+  SparseTable<SiteMemo, kMaxSites / 2 * kWays> outerWrites_;
+  SparseTable<Shortcut, kMaxSites / 2 * kWays> innerWrites_;
+  SparseTable<SiteMemo, kMaxSites / 2> reads_;
 };
 
 } // namespace dp

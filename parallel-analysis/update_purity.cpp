@@ -2,6 +2,13 @@
 
 namespace dp {
 
+void UpdatePurity::learnPair(Stamp earlier, Stamp access, const Iteration& current) {
+  if (isUpdate(earlier & access))
+    compareUpdates(earlier, access, current);
+  else
+    markImpure(isUpdate(access) ? access : earlier, earlier, *current.invocation);
+}
+
 void UpdatePurity::compareUpdates(Stamp earlier, Stamp access, const Iteration& current) {
   const SiteId before = siteOf(earlier);
   if (program_.updateClass(before) != program_.updateClass(siteOf(access)))

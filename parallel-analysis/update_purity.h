@@ -15,16 +15,15 @@ class UpdatePurity {
 public:
   explicit UpdatePurity(const Program& program) : program_(program) {}
 
-  /// The access has touched bytes with this last write and read.
+  /// Whether an access that has touched bytes with this last write and read tells nothing new.
+  [[nodiscard, gnu::always_inline]] bool knows(Stamp write, Stamp read, Stamp access,
+                                               const Iteration& current) const {
+    return knowsPair(write, access, current) && (read == 0 || knowsPair(read, access, current));
+  }
   [[gnu::always_inline]] void compare(Stamp write, Stamp read, Stamp access,
                                       const Iteration& current) {
-    if (isUpdate(access)) {
-      meetUpdate(write, access, current);
-      if (read != 0) meetUpdate(read, access, current);
-      return;
-    }
-    if (isUpdate(write)) spoil(write, write, current);
-    if (isUpdate(read)) spoil(read, read, current);
+    if (!knowsPair(write, access, current)) learnPair(write, access, current);
+    if (read != 0 && !knowsPair(read, access, current)) learnPair(read, access, current);
   }
 
   /// The two updates have touched the same byte, and do not commute.
@@ -44,19 +43,23 @@ private:
   [[nodiscard]] UpdateState& stateOf(Stamp update) const {
     return updates_.atScaled<stampOfSite(2)>(update & kSiteNumberMask);
   }
-  [[gnu::always_inline]] void meetUpdate(Stamp earlier, Stamp update, const Iteration& current) {
-    if (!isUpdate(earlier))
-      spoil(update, earlier, current);
-    else if (((earlier ^ update) & kSiteMask) != 0 &&
-             (earlier & kSiteMask) != stateOf(update).relative) [[unlikely]]
-      compareUpdates(earlier, update, current);
+  [[nodiscard, gnu::always_inline]] bool knowsPair(Stamp earlier, Stamp access,
+                                                   const Iteration& current) const {
+    if (!isUpdate(access)) return !isUpdate(earlier) || isSpoilt(earlier, earlier, current);
+    if (!isUpdate(earlier)) return isSpoilt(access, earlier, current);
+    return ((earlier ^ access) & kSiteMask) == 0 ||
+           (earlier & kSiteMask) == stateOf(access).relative;
   }
-  /// Marks the update in all loops that were running at `since` and still are.
-  [[gnu::always_inline]] void spoil(Stamp update, Stamp since, const Iteration& current) {
+  /// Whether the update is marked in all loops that were running at `since` and still are.
+  [[nodiscard, gnu::always_inline]] bool isSpoilt(Stamp update, Stamp since,
+                                                  const Iteration& current) const {
     const Stamp through = stateOf(update).impureThrough;
-    if (current.loopStart > through && since > through && since >= kFirstStamp) [[unlikely]]
-      markImpure(update, since, *current.invocation);
+    return current.loopStart <= through || since <= through || since < kFirstStamp;
   }
+  void spoil(Stamp update, Stamp since, const Iteration& current) {
+    if (!isSpoilt(update, since, current)) markImpure(update, since, *current.invocation);
+  }
+  void learnPair(Stamp earlier, Stamp access, const Iteration& current);
   void markImpure(Stamp update, Stamp since, const Invocation& current);
   void compareUpdates(Stamp earlier, Stamp access, const Iteration& current);
 

@@ -12,7 +12,7 @@ namespace {
 std::uint32_t distanceOf(Stamp source, const Iteration& carrier) {
   if (source >= carrier.previousStart) return 1;
   std::uint32_t tooNear = 1;
-  for (std::uint32_t step = std::bit_floor(std::min<std::uint64_t>(
+  for (std::uint32_t step = std::bit_floor(std::min<std::uint32_t>(
            carrier.position,
            source >= carrier.startBefore(kMaxCores) ? kMaxCores : kExactDistance));
        step > 0; step /= 2)
