@@ -136,6 +136,7 @@ void addEventCall(const PlannedEvent& event) {
     callee->addFnAttr("call-inline-cost", kEventInlineCost);
   }
   SmallVector<Value*> words{ir.getInt64(event.event)};
+  if (event.route != nullptr) words.front() = ir.CreateAdd(event.route, words.front());
   for (Value* word : event.words)
     words.push_back(word->getType()->isPointerTy() ? word
                                                    : ir.CreateZExtOrTrunc(word, ir.getInt64Ty()));

@@ -7,6 +7,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
@@ -19,20 +20,78 @@ namespace {
 constexpr std::uint64_t kMaxPieces = 4;
 constexpr std::size_t kFullWords = 64;
 constexpr std::size_t kFullSteps = 256;
+constexpr std::size_t kShortRoutes = 8;
 constexpr std::size_t kShortWords = 10;
-constexpr std::size_t kShortSteps = 40;
+constexpr std::size_t kShortSteps = 80;
+constexpr unsigned kFewCopies = 4;
+constexpr std::size_t kStepsOfManyCopies = 4;
 constexpr std::uint32_t kShortInstructions = 160;
 static_assert(kFullWords * 2 < channel::kMaxEventWords);
 
+/// The word that each predecessor gives, or for one that gives none, any.
+Value* joinValues(BasicBlock& block, const DenseMap<const BasicBlock*, Value*>& values) {
+  Value* any = values.begin()->second;
+  if (all_of(predecessors(&block), [&](auto* from) { return values.lookup(from) == any; }))
+    return any;
+  IRBuilder<> ir(&block, block.begin());
+  PHINode* joined = ir.CreatePHI(ir.getInt64Ty(), pred_size(&block));
+  for (BasicBlock* from : predecessors(&block)) {
+    ir.SetInsertPoint(from->getTerminator());
+    Value* value = values.lookup(from);
+    if (joined->getBasicBlockIndex(from) >= 0)
+      value = joined->getIncomingValueForBlock(from);
+    else if (value == nullptr)
+      value = PoisonValue::get(joined->getType());
+    else if (value->getType()->isPointerTy())
+      value = ir.CreatePtrToInt(value, joined->getType());
+    joined->addIncoming(ir.CreateZExtOrTrunc(value, joined->getType()), from);
+  }
+  return joined;
+}
+
 } // namespace
 
+EventPath EventPath::join(BasicBlock& block, const DenseMap<const BasicBlock*, EventPath>& paths) {
+  EventPath joined;
+  if (all_of(make_second_range(paths), [](const EventPath& path) { return path.isEmpty(); }))
+    return joined;
+  joined.routes_.clear();
+  DenseMap<const BasicBlock*, Value*> routes;
+  std::size_t words = 0;
+  for (BasicBlock* from : predecessors(&block)) {
+    if (routes.contains(from)) continue;
+    const EventPath path = paths.lookup(from);
+    IRBuilder<> ir(from->getTerminator());
+    Value* first = ir.getInt64(joined.routes_.size());
+    routes[from] = path.route_ != nullptr ? ir.CreateAdd(path.route_, first) : first;
+    append_range(joined.routes_, path.routes_);
+    words = std::max(words, path.words_.size());
+  }
+  joined.route_ = joinValues(block, routes);
+  for (std::size_t word = 0; word < words; ++word) {
+    DenseMap<const BasicBlock*, Value*> values;
+    for (const auto& [from, path] : paths)
+      if (word < path.words_.size()) values[from] = path.words_[word];
+    joined.words_.push_back(joinValues(block, values));
+  }
+  return joined;
+}
+
+void EventPath::countInstruction() {
+  for (EventFacts& route : routes_) ++route.instructions;
+}
+
 void EventPath::coverLine(Index line) {
-  if (event_.lines.empty() || event_.lines.back() != line) event_.lines.push_back(line);
+  for (EventFacts& route : routes_)
+    if (route.lines.empty() || route.lines.back() != line) route.lines.push_back(line);
+}
+
+void EventPath::endAtCall(Place call) {
+  for (EventFacts& route : routes_) route.call = call;
 }
 
 void EventPath::add(Step step) {
-  step.time = event_.instructions;
-  event_.steps.push_back(step);
+  for (EventFacts& route : routes_) route.steps.emplace_back(step).time = route.instructions;
 }
 
 std::uint8_t EventPath::slotOf(Value& word) {
@@ -86,21 +145,33 @@ void EventPath::addStatement(const StatementStart& start) {
        .offset = static_cast<std::int32_t>(start.statement)});
 }
 
-bool EventPath::isFull() const {
-  return words_.size() >= kFullWords || event_.steps.size() >= kFullSteps;
+bool EventPath::isEmpty() const {
+  return all_of(routes_, [](const EventFacts& route) {
+    return route.instructions == 0 && route.steps.empty() && route.lines.empty();
+  });
 }
 
-bool EventPath::isShort() const {
-  return words_.size() <= kShortWords && event_.steps.size() <= kShortSteps &&
-         event_.instructions <= kShortInstructions;
+std::size_t EventPath::steps() const {
+  std::size_t steps = 0;
+  for (const EventFacts& route : routes_) steps += route.steps.size();
+  return steps;
+}
+
+bool EventPath::isFull() const { return words_.size() >= kFullWords || steps() >= kFullSteps; }
+
+bool EventPath::isShort(unsigned copies) const {
+  const bool fewCopies = copies <= kFewCopies;
+  return routes_.size() <= (fewCopies ? kShortRoutes : 1) && words_.size() <= kShortWords &&
+         steps() <= (fewCopies ? kShortSteps : kStepsOfManyCopies) &&
+         all_of(routes_,
+                [](const EventFacts& route) { return route.instructions <= kShortInstructions; });
 }
 
 void EventPath::flush(Instruction& before, std::vector<EventFacts>& events,
                       std::vector<PlannedEvent>& plan) {
-  if (event_.instructions == 0 && event_.steps.empty() && event_.lines.empty()) return;
-  event_.words = words_.size() + 1;
-  plan.push_back({&before, static_cast<Index>(events.size()), std::move(words_)});
-  events.push_back(std::move(event_));
+  if (isEmpty()) return;
+  plan.push_back({&before, static_cast<Index>(events.size()), words_, route_});
+  for (EventFacts& route : routes_) events.emplace_back(std::move(route)).words = words_.size() + 1;
   *this = {};
 }
 

@@ -9,15 +9,23 @@ struct PlannedEvent {
   llvm::Instruction* before = nullptr;
   Index event = kNone;
   llvm::SmallVector<llvm::Value*, 4> words; ///< After the header.
+  llvm::Value* route = nullptr;             ///< If set, it is added to `event`.
 };
 
 /// What has happened along one path since its last event was written. Accesses at constant
 /// offsets from one base share a word, and all that is known when compiling takes none.
+///
+/// Past a join it has several routes, each with an event of its own. They share their words, and
+/// the program picks the header.
 class EventPath {
 public:
-  void countInstruction() { ++event_.instructions; }
+  /// The paths are those that the block's predecessors hand on.
+  static EventPath join(llvm::BasicBlock& block,
+                        const llvm::DenseMap<const llvm::BasicBlock*, EventPath>& paths);
+
+  void countInstruction();
   void coverLine(Index line);
-  void endAtCall(Place call) { event_.call = call; }
+  void endAtCall(Place call);
 
   void add(StepKind kind, Index subject);
   void add(StepKind kind, Index subject, llvm::Value& word);
@@ -31,8 +39,8 @@ public:
 
   /// One more instruction's steps might not fit.
   [[nodiscard]] bool isFull() const;
-  /// Repeating it in the events of both sides of a branch costs less than an event of its own.
-  [[nodiscard]] bool isShort() const;
+  /// Repeating it in the events of each way out of a block costs less than an event of its own.
+  [[nodiscard]] bool isShort(unsigned copies) const;
 
   /// Plans the event, unless nothing has happened, and starts afresh.
   void flush(llvm::Instruction& before, std::vector<EventFacts>& events,
@@ -42,7 +50,11 @@ private:
   std::uint8_t slotOf(llvm::Value& word);
   void add(Step step);
 
-  EventFacts event_;
+  [[nodiscard]] bool isEmpty() const;
+  [[nodiscard]] std::size_t steps() const; ///< Of all routes.
+
+  llvm::SmallVector<EventFacts, 1> routes_{1};
+  llvm::Value* route_ = nullptr; ///< Its index, if there are several.
   llvm::SmallVector<llvm::Value*, 4> words_;
 };
 

@@ -1,5 +1,6 @@
-// An event stands for a path through the code, and is written where that path ends: before a call,
-// a join or a return. So an iteration without calls usually costs one event, branches included.
+// An event stands for a path through the code, and is written where that path ends: before a call
+// or a return, round a loop, or once it has grown long. So an iteration without calls usually costs
+// one event, branches included.
 #include "instrument/planner.h"
 
 #include "instrument/library_calls.h"
@@ -25,7 +26,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr unsigned kMaxBranchesSharingPath = 4;
+constexpr unsigned kMaxPathsJoined = 8;
 
 Value& bytesOf(Type* type, const Instruction& at) {
   return *ConstantInt::get(Type::getInt64Ty(at.getContext()),
@@ -86,6 +87,7 @@ public:
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function))
       if (!analysis_.unprofiled.contains(block))
         append_range(blocks.emplace_back(block, 0).second, make_pointer_range(*block));
+    for (const auto& [block, instructions] : blocks) order_.try_emplace(block, order_.size());
     if (any_of(instructions(function), [](const Instruction& instruction) {
           return instruction.isEHPad() || returnsTwice(instruction);
         }))
@@ -95,7 +97,9 @@ public:
       if (isUnmarked(*local)) unmarked_[scope].push_back(local);
 
     for (const auto& [block, instructions] : blocks) {
-      path_ = std::move(inherited_[block]);
+      const auto paths = std::move(inherited_[block]);
+      const BasicBlock* only = block->getUniquePredecessor();
+      path_ = only != nullptr ? paths.lookup(only) : EventPath::join(*block, paths);
       enterBlock(*block);
       for (Instruction* instruction : instructions) visit(*instruction);
       leaveBlock(*block);
@@ -167,13 +171,24 @@ private:
                 depthOf(commonLoop(nest_.innermost(&block), nest_.innermost(next))));
     }
     const unsigned ways = jump.getNumSuccessors();
-    const bool handsOn =
-        (ways == 1 || (ways > 1 && ways <= kMaxBranchesSharingPath && path_.isShort())) &&
-        all_of(successors(&block), [&](const BasicBlock* next) {
-          return next->getUniquePredecessor() == &block && !analysis_.unprofiled.contains(next);
-        });
+    const bool isShort = path_.isShort(ways);
+    const bool handsOn = ways > 0 && all_of(successors(&block), [&](const BasicBlock* next) {
+                           if (analysis_.unprofiled.contains(next)) return false;
+                           return next->getUniquePredecessor() == &block
+                                      ? ways == 1 || isShort
+                                      : isShort && takesPaths(*next);
+                         });
     if (!handsOn) return flush(jump);
-    for (const BasicBlock* next : successors(&block)) inherited_[next] = path_;
+    for (const BasicBlock* next : successors(&block)) inherited_[next][&block] = path_;
+  }
+
+  /// Whether a join is planned after all that leads to it, and has few routes.
+  [[nodiscard]] bool takesPaths(const BasicBlock& block) const {
+    return !block.hasNPredecessorsOrMore(kMaxPathsJoined + 1) &&
+           all_of(predecessors(&block), [&](const BasicBlock* from) {
+             return isa<BranchInst, SwitchInst>(from->getTerminator()) && order_.contains(from) &&
+                    order_.lookup(from) < order_.lookup(&block);
+           });
   }
 
   void visit(Instruction& instruction) {
@@ -302,7 +317,7 @@ private:
     }
     if (library && !call.doesNotReturn()) library->addAfter(path_, *next);
     if (library) path_.countInstruction();
-    if (invoke != nullptr) inherited_[invoke->getNormalDest()] = std::move(path_);
+    if (invoke != nullptr) inherited_[invoke->getNormalDest()][call.getParent()] = std::move(path_);
   }
 
   void visitIntrinsic(IntrinsicInst& intrinsic) {
@@ -369,8 +384,10 @@ private:
   std::vector<EventFacts>& events_;
   std::vector<PlannedEvent>& plan_;
   EventPath path_;
-  bool followsStatements_ = true; ///< Not in a proved nest.
-  DenseMap<const BasicBlock*, EventPath> inherited_;
+  bool followsStatements_ = true;               ///< Not in a proved nest.
+  DenseMap<const BasicBlock*, unsigned> order_; ///< Of the blocks that are profiled.
+  /// By block, and then by its predecessor.
+  DenseMap<const BasicBlock*, DenseMap<const BasicBlock*, EventPath>> inherited_;
   DenseMap<const SourceLoop*, SmallVector<AllocaInst*>> unmarked_;
   /// Its address tells this frame from others, for exceptions and `longjmp`.
   AllocaInst* frameToken_ = nullptr;
