@@ -36,7 +36,11 @@ void CellRules::overwriteManyReads(Cell& cell, Stamp sink, const Iteration& curr
   // The search mostly ends where the last one did, or beyond.
   const bool resumes = last < found->start && loop.start - found->start < found->end - found->start;
   const Invocation& later = *(found = &(resumes ? *found : loop).firstAfter(last));
-  if (earlierReads.keepIfCarried(cell.earlier, last, later)) return;
+  if (earlierReads.keepIfCarried(cell.earlier, last, later)) {
+    carried_ = {later.outerStart, later.around->start};
+    carriedThrough_ = later.end;
+    return;
+  }
   // The new read is in the same iteration, and so a witness for all that `last` would be.
   if (later.followsStatementAt(last)) [[unlikely]]
     keepForStatement(cell, last, later);

@@ -49,13 +49,19 @@ public:
 
   /// Keeps the read if it is the first in the loop.
   [[gnu::always_inline]] void remember(Cell& cell, Stamp read, const Iteration& current) {
-    if (const Stamp last = cell.keepRead(read, current.loopStart);
-        last != 0 && last < current.quietFrom) [[unlikely]]
-    {
-      // Only a node shows a write that a read may be waiting.
-      if (EarlierReads::isInline(cell.earlier)) return keepEarlier(cell, last, *current.invocation);
-      displace(cell, last, *current.invocation);
-    }
+    const Stamp last = cell.keepRead(read, current.loopStart);
+    if (last == 0 || last >= current.quietFrom || isWitnessed(cell, last, read)) [[likely]]
+      return;
+    // Only a node shows a write that a read may be waiting.
+    if (EarlierReads::isInline(cell.earlier)) return keepEarlier(cell, last, *current.invocation);
+    displace(cell, last, *current.invocation);
+  }
+  /// Whether `last`, which `read` has displaced, is known to show no loop more than the cell's one
+  /// earlier read does.
+  [[nodiscard, gnu::always_inline]] bool isWitnessed(const Cell& cell, Stamp last,
+                                                     Stamp read) const {
+    return EarlierReads::isOneWitness(cell.earlier) && cell.earlier >= carried_.from &&
+           last < carried_.until && read < carriedThrough_;
   }
   /// `last` was the cell's latest read until one came in `loop`, which began after it. It waits
   /// while the cell's earlier reads are fetched.
@@ -96,6 +102,9 @@ private:
   void keepForStatement(Cell& cell, Stamp last, const Invocation& later);
 
   const Invocation* lastFound_ = nullptr;
+  /// The earlier iterations of the loop that last carried a read, and until when they are so.
+  TimeSpan carried_;
+  Stamp carriedThrough_ = 0;
   KeptStatement kept_;
   PairSet writtenBounds_;
   std::array<Displaced, kMostWaiting> waiting_{};

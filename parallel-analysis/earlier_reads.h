@@ -33,6 +33,7 @@ public:
 
   /// Whether the stack may be copied as a plain word.
   static bool isInline(Stack stack) { return !isNode(stack); }
+  static bool isOneWitness(Stack stack) { return !isNode(stack) && !isForStatement(stack); }
   static Stamp top(Stack stack) { return isNode(stack) ? nodeOf(stack).top : stack; }
 
   /// For a stack that is not inline.

@@ -7,7 +7,8 @@
 namespace dp {
 
 [[gnu::always_inline]] inline void Shard::rememberUnwritten(Cell& cell, Stamp read) {
-  if (const Stamp last = cell.keepRead(read, lastingStart_); last != 0)
+  if (const Stamp last = cell.keepRead(read, lastingStart_);
+      last != 0 && !rules_.isWitnessed(cell, last, read))
     rules_.displace(cell, last, **lasting_);
 }
 
