@@ -75,10 +75,11 @@ Findings currentFindings() {
   wholeRuns(runs)([&](const Run& run) {
     findings.runs.push_back({run.command, run.complete, run.origin.label, run.origin.focus});
     profile.add(run.profile);
-    verdicts.add(runs.size() == 1 ? profile : run.profile);
+    if (runs.size() > 1) verdicts.add(run.profile, judgeLoops(run.profile));
   });
   findings.accesses = profile.accesses;
   findings.loops = judgeLoops(profile);
+  if (runs.size() == 1) verdicts.add(profile, findings.loops);
   std::move(verdicts).fillIn(profile, findings.loops);
   assessSpeculation(wholeRuns(runs), profile, findings.loops);
   addGraphComparisons(runs, findings.loops);

@@ -1,7 +1,5 @@
 #include "cli/stability.h"
 
-#include "parallel-analysis/loop_rules.h"
-
 #include <algorithm>
 
 namespace dp::cli {
@@ -15,8 +13,7 @@ Stability stabilityOf(const LoopFinding& loop) {
 
 } // namespace
 
-void RunVerdicts::add(const Profile& run) {
-  const std::vector<LoopFinding> alone = judgeLoops(run);
+void RunVerdicts::add(const Profile& run, const std::vector<LoopFinding>& alone) {
   for (std::size_t i = 0; i < alone.size(); ++i)
     if (const LoopProfile& loop = run.loops[i]; loop.longestInvocation >= 2)
       byPlace_[{loop.where, loop.ordinal}].push_back({runs_, alone[i].verdict});

@@ -8,7 +8,8 @@ namespace dp::cli {
 /// What each run, judged by itself, says of the loops.
 class RunVerdicts {
 public:
-  void add(const Profile& run);
+  /// `alone` are the findings for its loops, in their order.
+  void add(const Profile& run, const std::vector<LoopFinding>& alone);
   /// `loops` are the findings for those of `sum`, in their order.
   void fillIn(const Profile& sum, std::vector<LoopFinding>& loops) &&;
 
