@@ -193,7 +193,7 @@ private:
       draft_.before.push_back(workshop_.hidingLine(source_, base.name));
       draft_.needsScope = true;
     }
-    draft_.copiedBytes += extent.bytes;
+    draft_.addCopy(base.name, extent.bytes);
     draft_.combinedBytes += extent.bytes;
     draft_.change.copiesSharedData = true;
   }
