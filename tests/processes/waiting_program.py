@@ -10,11 +10,14 @@ WAITS = """
     long cells[1000];
     int main(void) {
       for (int i = 0; i < 1000; i++) cells[i] = i; // finished
+      // More events than a stream holds, so the analyser has started by the end.
+      for (long i = 0; i < 200000; i++) cells[i * i % 1000] += i;
       puts("ready");
       fflush(stdout);
       alarm(60);
       getchar();
-      for (long i = 0; i < 5000000; i++) cells[i * i % 1000] += i;
+      long *more = calloc(1000000, sizeof *more);
+      for (long i = 0; i < 5000000; i++) more[i * i % 1000000] += i;
       puts("done");
     }
 """
