@@ -253,7 +253,7 @@ struct Step {
   auto fields() { return std::tie(kind, subject, slot, extent, offset, time); }
 };
 
-/// One path through a few blocks, which ends at a call, a join or a return.
+/// One path through a few blocks, with no call and no loop in it.
 struct EventFacts {
   std::uint8_t words = 1;
   std::uint32_t instructions = 0;

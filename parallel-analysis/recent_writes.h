@@ -54,8 +54,6 @@ public:
   }
 
 private:
-  /// In two tables these would lie a multiple of 4 KB apart, and a load that follows such a store
-  /// has to wait for it.
   struct alignas(16) Slot {
     Stamp written = 0;
     std::uint64_t watched = 0;

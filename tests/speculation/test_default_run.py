@@ -1,5 +1,6 @@
 """The statistics and the predictions that need no trace."""
 
+import json
 import unittest
 
 from speculation_test import SpeculationTest, at_cores, flow_through
@@ -60,6 +61,27 @@ class DefaultRunTest(SpeculationTest):
         overlapping = self.simulate("overlapping", "--windows")
         self.assertEqual(overlapping["windows"], 0)
         self.assertAlmostEqual(overlapping["conflict_rate"], 1 / 3, places=2)
+
+    def test_a_burst_is_one_however_long_its_iterations_are(self):
+        self.build(
+            """
+            unsigned chain[41], table[1000];
+            static void scatter(void) {
+              for (unsigned j = 0; j < 50000; j++) table[j * j % 1000] = j;
+            }
+            int main(void) {
+              for (int i = 1; i <= 40; i++) { // slow
+                scatter();
+                chain[i] = i % 10 >= 6 ? chain[i - 1] : 0;
+                scatter();
+              }
+            }
+            """
+        )
+        self.tool("run", "--", "./prog")
+        loops = json.loads(self.tool("report", "--format", "json").stdout)["loops"]
+        (loop,) = (loop for loop in loops if loop["line"] == self.line("slow"))
+        self.assertEqual(flow_through(loop, "chain")["mean_burst"], 4)
 
     def test_timing(self):
         self.build(TIMING)
