@@ -36,8 +36,7 @@ public:
     runs_.erase(runs_.begin(), repeats.begin().base());
   }
 
-  /// Gives up the runs, and starts afresh.
-  std::vector<Run> take() { return std::exchange(*this, {}).runs_; }
+  std::vector<Run> take() && { return std::move(runs_); }
 
 private:
   static constexpr std::uint32_t kLongAccess = 128;

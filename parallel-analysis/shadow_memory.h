@@ -55,7 +55,7 @@ private:
 
 /// A cell is all zero if its bytes belong to a wider one; for a word's first byte, that means an
 /// empty word.
-struct alignas(128) Page {
+struct Page {
   CellRef planes[8];
   /// Null if no variable lies here. Else one for each byte, or just `owner` with a mask of 0.
   ObjectId* owners;

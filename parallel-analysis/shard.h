@@ -77,8 +77,8 @@ private:
   CellRules rules_;
   ShadowMemory shadow_;
   std::vector<Page*> writtenPages_;
-  std::deque<PageRuns> runs_;
-  std::vector<PageRuns*> spareRuns_;
+  std::unordered_map<const Page*, PageRuns> runs_;
+  std::uint64_t runsTaken_ = 0;
   /// The latest of the batch's lasting invocations to have begun, and when it and the next do.
   const Invocation* const* lasting_ = nullptr;
   Stamp lastingStart_ = 0;

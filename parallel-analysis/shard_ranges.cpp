@@ -2,6 +2,8 @@
 #include "parallel-analysis/repeated_change.h"
 #include "parallel-analysis/usual_accesses.h"
 
+#include <malloc.h>
+
 #include <bit>
 
 namespace dp {
@@ -57,8 +59,11 @@ void Shard::leaveQuietly(Cell& cell, const Record& record) {
 }
 
 std::vector<PageRuns::Run> Shard::takeRuns(Page& page) {
-  spareRuns_.push_back(std::exchange(page.runs, nullptr));
-  return spareRuns_.back()->take();
+  // Cells do not come from the heap, and so cannot reuse what their runs leave there.
+  constexpr std::uint64_t kTakenBetweenTrims = 32'768;
+  if (++runsTaken_ % kTakenBetweenTrims == 0) malloc_trim(0);
+  page.runs = nullptr;
+  return std::move(runs_.extract(&page).mapped()).take();
 }
 
 void Shard::turnRunsIntoCells(Page& page, std::uint64_t start) {
@@ -82,11 +87,7 @@ void Shard::turnRunsIntoCells(Page& page, std::uint64_t start) {
 bool Shard::accessRuns(Page& page, Record record, std::uint64_t end, unsigned element, bool quiet) {
   const std::uint64_t start = record.address & -kPageBytes;
   const bool hasOneOwner = page.ownerMask == 0;
-  if (page.runs == nullptr && hasOneOwner) {
-    if (spareRuns_.empty()) spareRuns_.push_back(&runs_.emplace_back());
-    page.runs = spareRuns_.back();
-    spareRuns_.pop_back();
-  }
+  if (page.runs == nullptr && hasOneOwner) page.runs = &runs_[&page];
   if (!hasOneOwner || !page.runs->admits(record.address - start, end - start, element)) {
     turnRunsIntoCells(page, start);
     return false;
