@@ -19,15 +19,6 @@ std::optional<std::string> portableText(const Source& source, const Node& count)
   return namesLocal || count.parent->has(kInMacro) ? std::nullopt : source.oneLine(count);
 }
 
-/// The node must have a portable text.
-std::string factorText(const Source& source, const Node& node) {
-  const std::string text = source.oneLine(node).value();
-  return node.kind == Syntax::Parentheses || node.kind == Syntax::Size ||
-                 node.kind == Syntax::Literal
-             ? text
-             : "(" + text + ")";
-}
-
 /// For storage whose size is not written in the elements that the pointer leads to.
 std::optional<Extent> extentOfBytes(const std::string& size, std::uint64_t bytes,
                                     const Variable& pointer) {
@@ -58,9 +49,9 @@ std::optional<Extent> extentOfAllocation(const Source& source, const Node& value
         factors[size].constant == static_cast<std::int64_t>(pointer.pointeeBytes) && count)
       return Extent{*count, static_cast<std::uint64_t>(bytes)};
   if (!texts[0] || !texts[1]) return std::nullopt;
-  return extentOfBytes(
-      fmt::format("{} * {}", factorText(source, factors[0]), factorText(source, factors[1])), bytes,
-      pointer);
+  return extentOfBytes(fmt::format("{} * {}", source.operand(factors[0]).value(),
+                                   source.operand(factors[1]).value()),
+                       bytes, pointer);
 }
 
 std::optional<Extent> extentThrough(const Source& source, std::int32_t holder,
@@ -81,9 +72,10 @@ std::optional<Extent> extentOfArgument(const Source& source, const Node& argumen
   if (!count || name.type.bytes == 0) return std::nullopt;
   std::optional extent = Extent{*count, name.type.bytes};
   if (array.pointeeBytes != pointer.pointeeBytes)
-    extent = extentOfBytes(fmt::format("{} * {}", factorText(source, declaration->children.front()),
-                                       array.pointeeBytes),
-                           name.type.bytes, pointer);
+    extent =
+        extentOfBytes(fmt::format("{} * {}", source.operand(declaration->children.front()).value(),
+                                  array.pointeeBytes),
+                      name.type.bytes, pointer);
   if (extent) extent->holders.insert(name.variable);
   return extent;
 }

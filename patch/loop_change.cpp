@@ -21,10 +21,6 @@ constexpr double kTripsPerCore = 4;
 /// Of a fork's cost, what a region still costs when its `if` fails.
 constexpr double kSerialisedShare = 0.1;
 
-std::string operandText(const std::string& text) {
-  return std::ranges::all_of(text, isNameByte) ? text : "(" + text + ")";
-}
-
 class LoopWriter {
 public:
   LoopWriter(Workshop& workshop, const LoopFinding& loop)
@@ -172,12 +168,12 @@ private:
 
   /// How far the counter goes, as an expression.
   [[nodiscard]] std::optional<std::string> distance(bool ascends) const {
-    const auto from = site_.source.oneLine(ascends ? *site_.start : *site_.bound);
-    const auto to = site_.source.oneLine(ascends ? *site_.bound : *site_.start);
+    const auto from = site_.source.operand(ascends ? *site_.start : *site_.bound);
+    const auto to = site_.source.operand(ascends ? *site_.bound : *site_.start);
     if (!from || !to || !site_.isInvariant(*site_.start) || site_.loop.children[1].has(kInMacro) ||
         site_.loop.children[0].has(kInMacro))
       return std::nullopt;
-    return *from == "0" ? operandText(*to) : operandText(*to) + " - " + operandText(*from);
+    return *from == "0" ? *to : *to + " - " + *from;
   }
 
   std::string ifClause() {

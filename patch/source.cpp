@@ -138,6 +138,13 @@ std::optional<std::string> Source::oneLine(const Node& node) const {
   return line;
 }
 
+std::optional<std::string> Source::operand(const Node& node) const {
+  using enum Syntax;
+  constexpr std::array kWhole{Name, Literal, Size, Parentheses};
+  const std::optional<std::string> line = oneLine(node);
+  return !line || std::ranges::count(kWhole, node.kind) > 0 ? line : "(" + *line + ")";
+}
+
 bool Source::areAlike(const Node& one, const Node& other) const {
   const Node& left = bare(one);
   const Node& right = bare(other);

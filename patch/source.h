@@ -58,6 +58,8 @@ public:
 
   /// Its text as one line of a pragma; nothing if it holds a comment or a directive.
   [[nodiscard]] std::optional<std::string> oneLine(const Node& node) const;
+  /// The same, in parentheses if an operator beside it could take it apart.
+  [[nodiscard]] std::optional<std::string> operand(const Node& node) const;
   /// Whether two expressions are written alike, and name the same variables.
   [[nodiscard]] bool areAlike(const Node& one, const Node& other) const;
   /// With its semicolon.
