@@ -18,10 +18,7 @@ public:
 
   /// The shards know too which variable lies where, but only later.
   void noteBirth(std::uint64_t address, std::uint64_t bytes, ObjectId object) {
-    if (object == 0) return;
-    auto& [known, birth] = recentBirths_[spread<kRecentBits>(address)];
-    if (known != address || birth == nullptr) birth = &births_[known = address];
-    *birth = {bytes, ++birthCount_, object};
+    if (object != 0) recentBirths_.of(births_, address) = {bytes, ++birthCount_, object};
   }
 
   DataObservations seen;
@@ -56,7 +53,7 @@ private:
   std::deque<RegisterOp> registerOps_;
   std::unordered_map<LoopId, LoopState> loops_;
   std::unordered_map<std::uint64_t, Birth> births_;
-  std::array<std::pair<std::uint64_t, Birth*>, 1U << kRecentBits> recentBirths_{};
+  RecentValues<Birth, kRecentBits> recentBirths_;
   std::uint64_t birthCount_ = 0;
 };
 

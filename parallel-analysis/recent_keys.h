@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <unordered_map>
 #include <utility>
 
 namespace dp {
@@ -29,6 +30,21 @@ private:
   static constexpr unsigned kDetailShift = 21;
 
   std::array<std::pair<std::uint64_t, std::uint64_t>, 1U << kBits> keys_;
+};
+
+/// Stands before one slow map whose values never move, so that finding one again is cheap.
+template <typename Value, unsigned Bits> class RecentValues {
+public:
+  [[gnu::always_inline]] Value& of(std::unordered_map<std::uint64_t, Value>& map,
+                                   std::uint64_t key) {
+    auto& [known, value] = places_[spread<Bits>(key)];
+    if (known != key || value == nullptr) [[unlikely]]
+      value = &map[known = key];
+    return *value;
+  }
+
+private:
+  std::array<std::pair<std::uint64_t, Value*>, 1U << Bits> places_{};
 };
 
 } // namespace dp

@@ -153,11 +153,7 @@ void RegionStack::iterateSlowly(LoopId loop, Stamp now) {
 
 [[gnu::always_inline]] inline void RegionStack::addToNest(ScopeId scope,
                                                           std::uint64_t instructions) {
-  const std::uint64_t pair = pairOf(top_->scope, scope);
-  auto& [known, total] = recentNests_[spread<kNestBits>(pair)];
-  if (known != pair || total == nullptr) [[unlikely]]
-    total = &seen_.nest[known = pair];
-  *total += instructions;
+  recentNests_.of(seen_.nest, pairOf(top_->scope, scope)) += instructions;
 }
 
 /// Copying the run from the level would have to wait for the narrow stores that had just changed

@@ -217,8 +217,7 @@ private:
   std::vector<RegionState> regions_;
   RecentKeys recentCallees_;
   RecentKeys recentObstacles_;
-  /// Pairs of scopes, and where their time goes.
-  std::array<std::pair<std::uint64_t, std::uint64_t*>, 1U << kNestBits> recentNests_{};
+  RecentValues<std::uint64_t, kNestBits> recentNests_;
   StatementLedger ledger_{seen_};
   std::uint32_t noIterations_ = 0; ///< Takes the count of a statement's.
 };
