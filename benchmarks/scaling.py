@@ -1,20 +1,35 @@
 #!/usr/bin/env python3
-"""Takes each stage's processor time with 1 to 64 shards, and projects what more cores would gain.
+"""Times the analysis of saved events on one core and on two. Then takes each stage's processor
+time with 1 to 64 shards, and projects what more cores would gain.
 
 A stage has one batch at a time, so no run is shorter than its slowest stage.
 """
 
 import argparse
 import os
+import statistics
 from pathlib import Path
 
 from end_to_end import Profiled
-from measuring import print_head, print_row
+from measuring import measure, print_head, print_row
 from workloads import WORKLOADS
 from workshop import Workshop
 
 SHARDS = (1, 4, 16, 64)
 CORES = 16
+
+
+def compare_cores(profiled: Profiled) -> None:
+    folder = profiled.workshop.empty_subfolder("runs", profiled.name)
+    measure([profiled.tool.with_name("saved-events"), *profiled.program.command], folder)
+    lines = (folder / "stderr").read_text().splitlines()
+    rounds = [(float(one), float(two)) for one, two in map(str.split, lines)]
+    print_head("Saved events", "One core", "Two cores", "Gain")
+    print_row(
+        profiled.name,
+        *(f"{statistics.median(times):.1f} s" for times in zip(*rounds)),
+        f"{statistics.median(one / two for one, two in rounds):.2f}×",
+    )
 
 
 def main() -> None:
@@ -25,6 +40,7 @@ def main() -> None:
     options = parser.parse_args()
     workshop = Workshop(options.folder)
     profiled = Profiled(WORKLOADS[options.name], workshop, options.tool.absolute())
+    compare_cores(profiled)
     note = workshop.folder / "stage-times"
     os.environ["DP_HYBRID_STAGE_TIMES"] = str(note)
 
