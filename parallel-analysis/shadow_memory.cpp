@@ -53,7 +53,7 @@ void ShadowMemory::join(Page& page, std::uint64_t begin, std::uint64_t end) {
         std::min(std::uint64_t{1} << std::countr_zero(begin | 8U), std::bit_floor(end - begin)));
     Cell& first = cellAt(page, begin);
     for (std::uint64_t next = begin + spanOf(first.write); next < begin + span;)
-      next += spanOf(std::exchange(cellAt(page, next).write, 0));
+      next += spanOf(std::exchange(cellAt(page, next), {}).write);
     first.write = (first.write & ~kSpanMask) | spanCode(span);
     begin += span;
   }

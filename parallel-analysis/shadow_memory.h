@@ -130,7 +130,7 @@ public:
   /// the first time. Then this splits a few untouched words at once, which is far cheaper.
   void continueArray(Page& page, std::uint64_t address, unsigned bytes);
 
-  /// Joins the cells of a range, within the page, that has just been written all at once.
+  /// Joins the cells of a range within the page. They must be alike, and have no nodes.
   void join(Page& page, std::uint64_t begin, std::uint64_t end);
   /// Forgets the range's history. Returns true if that took cells away, as for a whole page.
   bool clear(Page& page, std::uint64_t begin, std::uint64_t end);

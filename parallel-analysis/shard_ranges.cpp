@@ -27,26 +27,38 @@ namespace dp {
   rules_.finder.dependOnWrite(write, record.stamp, iterationOf(record), code);
 }
 
+/// Cells that have been alike since a wider access join. Others are likely to be told apart again,
+/// as an array's elements are after each copy, and splitting them anew would cost more.
 void Shard::accessCells(Page& page, const Record& whole, std::uint64_t end) {
   Record record{whole.address, whole.stamp, whole.iteration, whole.code};
   const std::uint64_t begin = record.address;
   Stamp neighbour = 0;
   RepeatedChange change;
+  std::uint64_t alikeFrom = begin;
+  const auto joinAlike = [&](std::uint64_t until) {
+    if (until - alikeFrom > spanOf(neighbour) && spanOf(neighbour) < 8 && neighbour >= kFirstStamp)
+      shadow_.join(page, alikeFrom, until);
+    alikeFrom = until;
+  };
   shadow_.forEachCell(page, begin, end, [&](Cell& cell, std::uint64_t address) {
+    const ObjectId owner = page.ownerOf(address);
+    if (change.applyTo(cell, owner)) return;
     const Stamp latest = std::max(neighbour, cell.write);
     if ((record.stamp & latest & kUpdateBit) != 0 && address != begin &&
         timeOf(neighbour) != timeOf(cell.write))
       rules_.purity.spoilBoth(latest, record.stamp, iterationOf(record));
+    joinAlike(address);
     neighbour = cell.write;
-    const ObjectId owner = page.ownerOf(address);
-    if (change.applyTo(cell, owner)) return;
     const Cell before = cell;
     record.address = address;
     record.stamp = (record.stamp & ~kSpanMask) | (cell.write & kSpanMask);
     accessCellOfRange({&cell, page.planes[0].flags()}, record, owner);
     change.learn(before, cell, owner);
   });
-  if (record.code.kind() != RecordKind::Read) shadow_.join(page, begin, end);
+  if (record.code.kind() != RecordKind::Read && end - begin <= 8)
+    shadow_.join(page, begin, end);
+  else
+    joinAlike(end);
 }
 
 void Shard::leaveQuietly(Cell& cell, const Record& record) {
