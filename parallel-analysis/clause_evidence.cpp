@@ -92,6 +92,7 @@ void ClauseEvidence::noteLoopEnd(const Iteration& last, Stamp end, bool overshot
     if (invocations.size() > kRememberedInvocations) {
       invocations[1].start = invocations[0].start;
       invocations.pop_front();
+      __builtin_prefetch(&invocations[2], 1);
       state.knownFrom = std::max(state.knownFrom, invocations.front().end);
     }
     state.lastLoopEnd = end;

@@ -149,7 +149,7 @@ void Decoder::replayRegisters(const Segment& segment, Stamp now) { addRegisters(
 template <bool Scatters> const Word* Decoder::decodeAs(const Word* next) {
   using enum StepKind;
   Cursor cursor{now_, ends_[0]};
-  const auto aside = [&] [[gnu::always_inline]] (auto call) {
+  const auto aside = [&](auto call) __attribute__((always_inline)) {
     if (!Scatters) ends_[0] = cursor.record;
     now_ = cursor.now;
     call();
