@@ -10,6 +10,7 @@
 #include "parallel-analysis/loop_rules.h"
 #include "parallel-analysis/near_misses.h"
 #include "parallel-analysis/task_rules.h"
+#include "reports/header_spelling.h"
 #include "reports/html.h"
 #include "speculation/assessment.h"
 #include "speculation/ranking.h"
@@ -95,6 +96,8 @@ Findings currentFindings() {
     if (!link.outer.file.empty()) sources.add(link.outer);
     sources.add(link.inner);
   }
+  SourceLines lines(findings);
+  for (LoopFinding& loop : findings.loops) checkHeaderSpelling(loop, lines);
   rankFindings(findings);
   findings.nearMisses = findNearMisses(findings.loops);
   findings.verification = loadVerification(findings);

@@ -21,7 +21,7 @@
 
 /// Names what instrumented code takes from the runtime. The version makes objects from another
 /// release fail to link, where they would otherwise be misread.
-#define DP_RUNTIME_SYMBOL(name) "__dp_hybrid_v3_" name
+#define DP_RUNTIME_SYMBOL(name) "__dp_hybrid_v4_" name
 
 namespace dp::channel {
 

@@ -32,7 +32,8 @@ DP_STORED(LevelCounts, activations, instructions)
 DP_STORED(RegionCounts, byLevel, longestStatements, statements, abandoned)
 DP_STORED(RegionProfile, where, function, isLoopBody, ordinal, statements, counts, edges)
 DP_STORED(Nesting, outer, inner, instructions)
-DP_STORED(ScalarFacts, name, role, op, step, controlsLoop, readAfterLoop)
+template <> inline constexpr bool kHasOptionalFields<ScalarFacts> = true;
+DP_STORED(ScalarFacts, name, role, op, step, controlsLoop, readAfterLoop, enumeration)
 DP_STORED(ObservedDependence, kind, variable, storage, source, sink, sourceHolder, sinkHolder,
           iterations, minDistance, maxDistance, update, fixedAddress, overwritesInput, updates)
 template <> inline constexpr bool kHasOptionalFields<NamedStorage> = true;

@@ -121,8 +121,9 @@ struct ScalarFacts {
   std::string step;
   bool controlsLoop = false;
   bool readAfterLoop = false;
+  bool enumeration = false; ///< Of C++, which no clause can reduce.
 
-  auto fields() { return std::tie(name, role, op, step, controlsLoop, readAfterLoop); }
+  auto fields() { return std::tie(name, role, op, step, controlsLoop, readAfterLoop, enumeration); }
   auto operator<=>(const ScalarFacts&) const = default;
 };
 

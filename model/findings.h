@@ -95,6 +95,8 @@ struct LoopFinding {
   LoopProof proof; ///< Says why, if it is not.
   /// OpenMP accepts the loop as it is spelled; any other must first become a counted `for`.
   bool canonical = false;
+  /// Set if its counter starts as in `int i{0}`, which GCC refuses: `int i = 0`.
+  std::string respeltStart;
   std::uint64_t invocations = 0;
   std::uint64_t iterations = 0;
   std::uint64_t longestInvocation = 0; ///< In iterations.

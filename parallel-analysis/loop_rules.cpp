@@ -77,10 +77,11 @@ private:
       finding_.inductions.push_back(
           {scalar.name, scalar.step, scalar.controlsLoop, scalar.readAfterLoop});
     else if (scalar.role == Role::Reduction)
-      finding_.reductions.push_back({scalar.name, scalar.op,
-                                     scalar.name.find('.') == std::string::npos
-                                         ? ReductionForm::Clause
-                                         : ReductionForm::Local});
+      finding_.reductions.push_back(
+          {scalar.name, scalar.op,
+           scalar.name.find('.') == std::string::npos && !scalar.enumeration
+               ? ReductionForm::Clause
+               : ReductionForm::Local});
     else
       finding_.privates.push_back(
           {scalar.name, scalar.role == Role::Private ? Clause::Private : Clause::LastPrivate});

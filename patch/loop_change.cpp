@@ -46,6 +46,7 @@ public:
       draft_.before.insert(draft_.before.begin(), "{");
       draft_.after.emplace_back("}");
     }
+    site_.respellHeader(change.edits);
     surround(site_.source, site_.loop, draft_.before, draft_.after, change.edits);
     surround(site_.source, site_.loop, {kStartTimer}, {kStopTimer}, change.timers, kTimerLayer);
     change.plain = !ordered;
@@ -131,6 +132,7 @@ private:
         found->iterations != found->longestInvocation * found->invocations)
       return "";
     trips_ *= inner.trips();
+    inner.respellHeader(draft_.change.edits);
     // OpenMP makes the inner counter private.
     if (const auto privates = draft_.clauses.find("private("); privates != draft_.clauses.end()) {
       if (!site_.source.isLocalTo(inner.counter, inner.loop))

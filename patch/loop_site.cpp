@@ -55,6 +55,8 @@ LoopSite::LoopSite(const LoopFinding& loopFinding, const Source& file)
       !first.children[0].children.empty()) {
     counter = first.children[0].variable;
     start = &first.children[0].children.back();
+    if (source.text(start->span).starts_with('{') && !start->children.empty())
+      start = &start->children.front();
   } else if (first.name == "=" || first.name == "operator=") {
     counter = first.children.front().variable;
     start = &first.children.back();
@@ -63,6 +65,12 @@ LoopSite::LoopSite(const LoopFinding& loopFinding, const Source& file)
     throw Refusal("the loop's header does not start its counter. {}", kCountedFor);
   if (const Node& test = bare(loop.children[1]); test.kind == Syntax::Binary)
     bound = &test.children[bare(test.children[0]).variable == counter ? 1 : 0];
+}
+
+void LoopSite::respellHeader(Edits& edits) const {
+  if (!finding.respeltStart.empty())
+    edits.push_back(
+        {source.name(), loop.children[0].span, Edit::Kind::Replace, {finding.respeltStart + ";"}});
 }
 
 double LoopSite::trips() const {

@@ -19,6 +19,9 @@ struct LoopSite {
   /// Whether the expression calls nothing, and names no variable that the loop declares or assigns.
   [[nodiscard]] bool isInvariant(const Node& expression) const;
 
+  /// Adds what its header needs before it takes a pragma.
+  void respellHeader(Edits& edits) const;
+
   const LoopFinding& finding;
   const Source& source;
   const Node& loop;

@@ -125,7 +125,7 @@ bool Source::isLocalTo(std::int32_t index, const Node& node) const {
 
 std::optional<std::string> Source::oneLine(const Node& node) const {
   const std::string_view written = text(node.span);
-  if (written.empty() || written.find_first_of("#\\\"'") != std::string_view::npos ||
+  if (written.empty() || written.find_first_of("#\\\"'{") != std::string_view::npos ||
       written.find("//") != std::string_view::npos)
     return std::nullopt;
   std::string line;

@@ -56,7 +56,7 @@ public:
   /// Whether each run of the node has its own.
   [[nodiscard]] bool isLocalTo(std::int32_t variable, const Node& node) const;
 
-  /// Its text as one line of a pragma; nothing if it holds a comment or a directive.
+  /// Its text as one line of a pragma; nothing if it holds a comment, a directive or braces.
   [[nodiscard]] std::optional<std::string> oneLine(const Node& node) const;
   /// The same, in parentheses if an operator beside it could take it apart.
   [[nodiscard]] std::optional<std::string> operand(const Node& node) const;

@@ -45,6 +45,10 @@ private:
     const auto found = std::ranges::find(loop_.inductions, true, &Induction::controlsLoop);
     const Induction* counter = found == loop_.inductions.end() ? nullptr : &*found;
     if (!loop_.canonical) addCountedFor(counter);
+    if (!loop_.respeltStart.empty())
+      rewrites_.push_back(fmt::format("Start the loop with {}, which is the only form that GCC "
+                                      "takes under the pragma.",
+                                      code(loop_.respeltStart)));
     for (const Induction& induction : loop_.inductions) {
       named_.insert(induction.variable);
       const bool nameable = isName(induction.variable);
@@ -60,8 +64,8 @@ private:
 
   void addCountedFor(const Induction* counter) {
     rewrites_.push_back(fmt::format(
-        "Rewrite the loop as a counted `for` over {} that runs the same iterations, with its start "
-        "and bound computed before the loop.{}",
+        "Rewrite the loop as a counted `for` over {} that runs the same iterations, in the plain "
+        "form `for (i = start; i < end; i += step)` and with those computed before the loop.{}",
         counter != nullptr ? code(counter->variable) : "a new counter",
         loop_.inductions.size() > (counter != nullptr ? 1 : 0)
             ? " Initialise the other variables before the loop, and step them in the body."
@@ -95,10 +99,10 @@ private:
   void addLocal(const Reduction& reduction) {
     const std::string local = localNameFor(reduction.variable);
     reductions_[reduction.op].insert(local);
-    rewrites_.push_back(fmt::format(
-        "Reduce `{}` in a local: copy its value into `{}` before the loop, update that instead{}, "
-        "and store it back after the loop.",
-        reduction.variable, local, atUpdates(reduction)));
+    rewrites_.push_back(fmt::format("Reduce `{}` in a local number: copy its value into `{}` "
+                                    "before the loop, update that instead{}, "
+                                    "and store it back after the loop.",
+                                    reduction.variable, local, atUpdates(reduction)));
   }
 
   void addAtomic(const Reduction& reduction) {

@@ -1,6 +1,7 @@
 #include "static/clause_names.h"
 
 #include "static/debug_info.h"
+#include "static/llvm_versions.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 
@@ -53,6 +54,7 @@ bool isVisibleAt(const SourceLoop& loop, Index object, const FactsBuilder& build
 }
 
 Copying copyingOf(const DIVariable& variable) {
+  if (variable.getName().empty()) return Copying::None;
   // GCC 12 takes a static member to be shared, whatever a clause says.
   if (const auto* global = dyn_cast<DIGlobalVariable>(&variable))
     if (global->getStaticDataMemberDeclaration() != nullptr) return Copying::None;
@@ -64,6 +66,16 @@ Copying copyingOf(const DIVariable& variable) {
         return method != nullptr && method->isDeleted();
       });
   return copiesAsBytes ? Copying::OnlyIn : Copying::None;
+}
+
+bool isCxxEnumeration(const DIVariable& variable, const Module& module) {
+  const DIType* type = elementType(variable.getType());
+  return type != nullptr && type->getTag() == dwarf::DW_TAG_enumeration_type && isCxx(module);
+}
+
+bool canJump(const DIVariable& variable) {
+  const DIType* type = plainType(variable.getType());
+  return recordKey(type).empty() || type->isForwardDecl() || isMember("operator+=", type);
 }
 
 } // namespace dp

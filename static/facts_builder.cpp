@@ -30,7 +30,7 @@ Index unwrap(const MDNode* node, unsigned position) {
 }
 
 /// `bytes` is 0 where the size is not a constant.
-ObjectFacts describe(const Value& storage, Type* type, std::uint64_t bytes) {
+ObjectFacts describe(const Value& storage, Type* type, std::uint64_t bytes, const Module& module) {
   ObjectFacts object{.storage = Storage::Local};
   object.aggregate = type->isAggregateType() || bytes == 0;
   while (type->isArrayTy()) type = type->getArrayElementType();
@@ -39,6 +39,7 @@ ObjectFacts describe(const Value& storage, Type* type, std::uint64_t bytes) {
   if (const DIVariable* variable = variableOf(storage)) {
     object.name = qualifiedName(*variable);
     object.copying = copyingOf(*variable);
+    object.reducible &= !isCxxEnumeration(*variable, module);
     object.signedness = signednessOf(elementType(variable->getType()));
     object.record = recordKey(variable->getType());
   }
@@ -63,7 +64,8 @@ Index FactsBuilder::objectOf(Value& storage) {
   if (auto* local = dyn_cast<AllocaInst>(&storage)) {
     if (const MDNode* known = local->getMetadata(kObjectKind)) return unwrap(known, 0);
     const auto bytes = local->getAllocationSize(local->getDataLayout());
-    facts.objects.push_back(describe(*local, local->getAllocatedType(), bytes ? *bytes : 0));
+    facts.objects.push_back(
+        describe(*local, local->getAllocatedType(), bytes ? *bytes : 0, *local->getModule()));
     local->setMetadata(kObjectKind,
                        MDNode::get(local->getContext(), wrap(local->getContext(), next)));
     return next;
@@ -74,11 +76,13 @@ Index FactsBuilder::objectOf(Value& storage) {
   const auto* argument = dyn_cast<Argument>(&storage);
   const auto* global = dyn_cast<GlobalVariable>(&storage);
   if (argument != nullptr && argument->hasByValAttr()) {
-    facts.objects.push_back(describe(storage, argument->getParamByValType(), 0));
+    facts.objects.push_back(
+        describe(storage, argument->getParamByValType(), 0, *argument->getParent()->getParent()));
   } else if (global != nullptr && !global->isConstant() && !global->isThreadLocal()) {
     Type* type = global->getValueType();
     ObjectFacts object = describe(
-        storage, type, type->isSized() ? global->getDataLayout().getTypeAllocSize(type) : 0);
+        storage, type, type->isSized() ? global->getDataLayout().getTypeAllocSize(type) : 0,
+        *global->getParent());
     object.storage = Storage::Global;
     declarations_[next] = variableOf(storage);
     object.defined = !global->isDeclarationForLinker() && declarations_[next] != nullptr;

@@ -36,6 +36,7 @@ struct Counter {
   Increment step;
   SmallVector<const Instruction*, 1> assignments; ///< Those in the loop.
   const Value* start = nullptr;                   ///< Set if the `for` statement initialises it.
+  bool jumps = true;
 };
 
 /// The value that a store or an assignment's marker gives; null for a copy.
@@ -147,6 +148,7 @@ private:
     if (role.op == Operator::None) return false;
     role.name = scalar.reducedAs;
     role.role = Role::Reduction;
+    role.enumeration = scalar.enumeration;
     scalars_.push_back(role);
     return true;
   }
@@ -156,10 +158,11 @@ private:
     std::optional<Increment> step = incrementPerIteration(carried, *loop_.natural);
     if (!step || !isSteady(*step)) return false;
     role.role = Role::Induction;
-    role.step = stepText(*step, scalar.stepBytes);
+    role.step = stepText(*step, scalar.enumeration ? 0 : scalar.stepBytes);
     role.readAfterLoop = readAfterLoop;
     Counter& counter =
         counters_.emplace_back(Counter{&scalars_.emplace_back(role), scalar.object, *step});
+    counter.jumps = scalar.jumps;
     counterOf_[&carried] = &counter;
     for (const RegisterAccess& access : scalar.accesses)
       if (access.kind == RegisterAccess::Kind::Assignment) noteAssignment(counter, *access.marker);
@@ -285,6 +288,7 @@ private:
   }
 
   [[nodiscard]] bool isCanonical(const Counter& counter) const {
+    if (!counter.jumps) return false;
     if (loop_.isFor && counter.facts->name.starts_with("__begin")) return true;
     const auto* compare = dyn_cast<ICmpInst>(loop_.test->getCondition());
     const auto inIncrement = [](const Instruction* assignment) {

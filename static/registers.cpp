@@ -1,5 +1,6 @@
 #include "static/registers.h"
 
+#include "static/clause_names.h"
 #include "static/debug_info.h"
 #include "static/equivalence.h"
 
@@ -155,6 +156,10 @@ bool fitsRegister(const AllocaInst& variable) {
 Register markRegister(AllocaInst& variable, const SourceLoop* scope, const LoopNest& nest,
                       FactsBuilder& builder) {
   Register result{.object = builder.objectOf(variable), .stepBytes = stepBytesOf(variable)};
+  if (const DIVariable* described = variableOf(variable)) {
+    result.enumeration = isCxxEnumeration(*described, *variable.getModule());
+    result.jumps = canJump(*described);
+  }
   ObjectFacts& object = builder.facts.objects[result.object];
   object.storage = Storage::Register;
   object.aggregate = false;

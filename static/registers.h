@@ -39,6 +39,8 @@ struct Register {
   Index object = kNone;
   std::uint64_t stepBytes = 1; ///< What adding 1 in the source adds; 0 if that is not known.
   Signedness signedness{};
+  bool enumeration = false; ///< Of C++.
+  bool jumps = true;        ///< It can take many steps at once.
   /// What a reduction calls it: `stats.hits` for a struct's only field. Empty if it cannot be one.
   std::string reducedAs;
   std::vector<RegisterAccess> accesses;

@@ -1,6 +1,7 @@
 // What a clause can name, construct and reduce in C++.
 #include <complex>
 #include <cstdio>
+#include <vector>
 
 constexpr int N = 64;
 static int out[N], made;
@@ -62,6 +63,57 @@ static void reductions() {
   show(ns::sum + ns::Totals::most + z.real() + captured);
 }
 
+enum Flags { kNoFlag, kOdd, kLarge, kBoth };
+static Flags everSeen;
+static void enumerations() {
+  Flags seen = kNoFlag;
+  for (int i = 0; i < N; i++) //? reduction rewrite=yes
+    seen = Flags(seen | (out[i] & kOdd));
+  for (int i = 0; i < N; i++) //? reduction rewrite=yes
+    everSeen = Flags(everSeen | (out[i] & kLarge));
+  Flags next = kNoFlag;
+  for (int i = 0; i < 3; i++) //? parallel rewrite=yes
+    out[i] = next, next = Flags(next + 1);
+  union {
+    int nameless;
+    float other;
+  };
+  for (int i = 0; i < N; i++) //? needs-renaming
+    nameless = i, out[i] += nameless;
+  show(seen + everSeen);
+}
+
+struct Upto {
+  struct Cursor {
+    int at;
+    int operator*() const { return at; }
+    void operator++() { ++at; }
+    bool operator!=(Cursor end) const { return at != end.at; }
+  };
+  Cursor begin() const { return {0}; }
+  Cursor end() const { return {N}; }
+};
+static void headers() {
+  std::vector<int> cells(N);
+  for (int i : Upto()) //? parallel rewrite=yes
+    out[i]++;
+  for (int& cell : cells) //? parallel rewrite=no
+    cell++;
+  for (auto it = cells.begin(); it != cells.end(); ++it) //? parallel rewrite=no
+    ++*it;
+  for (auto it = cells.begin(); it != cells.end(); std::advance(it, 1)) //? parallel rewrite=yes
+    ++*it;
+  for (std::vector<int>::size_type i = 0; i < cells.size(); ++i) //? parallel rewrite=no
+    cells[i]++;
+  for (ns::sum = 0; ns::sum < N; ns::sum++) //? parallel rewrite=no
+    out[ns::sum]++;
+  for (int i{0}; i < N; i++) //? parallel rewrite=yes
+    out[i]++;
+  for (int i(0); i < N; i++) //? parallel rewrite=yes
+    out[i]++;
+  show(cells[3]);
+}
+
 int level;
 struct Base {
   int level = 1;
@@ -77,4 +129,6 @@ int main() {
   Hiding().fill();
   copies();
   reductions();
+  enumerations();
+  headers();
 }

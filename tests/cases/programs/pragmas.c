@@ -42,6 +42,41 @@ static void headers(int n) {
   show(g + tests);
 }
 
+#define EACH(k, n) for (int k = 0; k < (n); k++)
+static void spellings(int n) {
+  struct { int k, step; } at = {0, 2}, *by = &at;
+  struct { int k; } only;
+  int i;
+  for (i = n - 1; i; i--) //? parallel rewrite=yes
+    out[i]++;
+  for (i = n - 1; i != 0; --i) //? parallel rewrite=no
+    out[i]++;
+  for (i = 0; (long)i < n + 0L; i++) //? parallel rewrite=yes
+    out[i]++;
+  for (i = 0; i < n; i = i + 1 + 1) //? parallel rewrite=yes
+    out[i]++;
+  for (i = 0; i < n; i = i + (1 + 1)) //? parallel rewrite=no
+    out[i]++;
+  for (i = 0; n > i; i = 2 + i) //? parallel rewrite=no
+    out[i]++;
+  for (i = 0; i < n; i = i + by->step) //? parallel rewrite=no
+    out[i]++;
+  for (int *p = out; p < out + N; p = &p[1]) //? parallel rewrite=yes
+    ++*p;
+  for (only.k = 0; only.k < n; only.k++) //? parallel rewrite=yes
+    out[only.k]++;
+  for (unsigned long k = 0; //? parallel rewrite=no
+       k <= /* last; */ N - 1; // (
+       k += 1)
+    out[k]++;
+  EACH(k, n) //? parallel rewrite=no
+    out[k]++;
+  enum { LOW = 1, HIGH = 2 } seen = 0;
+  for (i = 0; i < n; i++) //? reduction rewrite=no
+    seen |= out[i] & HIGH;
+  show(seen);
+}
+
 static void counters(unsigned n, int step) {
   for (unsigned i = N - 1; i < N; i--) //? parallel rewrite=yes
     out[i] += i;
@@ -152,6 +187,7 @@ static void error_numbers(void) {
 int main(void) {
   for (int i = 0; i < N; i++) in[i] = i * 7 % 13;
   headers(N);
+  spellings(N);
   counters(N, 2);
   extremes();
   names();

@@ -42,7 +42,24 @@ static int countAfterShrinking() {
   return counts[1];
 }
 
+enum Flags { kNoFlag, kOdd };
+
+static void spellings(std::size_t count) {
+  static int grid[3][500];
+  for (std::size_t i{0}; i < count; ++i) //> parallel for
+    grid[0][i] = i;
+  for (int row{}; row < 3; ++row) //> parallel for collapse(2)
+    for (int column = {1}; column < 500; ++column) grid[row][column] += row;
+  for (std::size_t i = count - 1; i; --i) //! does not accept the loop's header
+    grid[1][i]++;
+  Flags seen = kNoFlag;
+  for (std::size_t i(0); i < count; ++i) //> parallel for
+    seen = Flags(seen | (grid[0][i] & kOdd));
+  std::printf("%d %d\n", grid[2][7] + grid[1][9], seen);
+}
+
 int main() {
+  spellings(500);
   std::vector<int> ages(300);
   const auto fill = [&](int factor) {
     for (int i = 0; i < 300; ++i) //> parallel for
