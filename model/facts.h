@@ -135,12 +135,13 @@ struct CandidateFacts {
   bool namedByCallee = false;
   bool alwaysAssigned = false; ///< Every iteration writes all of it.
   bool counter = false;        ///< An induction, unless something reaches it other than by name.
+  bool lentToWriters = false;  ///< It is one only if the run shows no write through a pointer.
   ScalarFacts induction;
   std::vector<std::string> summedParts; ///< Set if the body adds to it as a whole: see Reduction.
 
   auto fields() {
-    return std::tie(object, soleUpdate, namedByCallee, alwaysAssigned, counter, induction,
-                    summedParts);
+    return std::tie(object, soleUpdate, namedByCallee, alwaysAssigned, counter, lentToWriters,
+                    induction, summedParts);
   }
 };
 

@@ -41,6 +41,7 @@ void joinStorage(NamedStorage& into, const NamedStorage& from) {
     into.soleUpdate = Operator::None;
   into.summedParts = std::max(into.summedParts, from.summedParts);
   into.counter &= from.counter;
+  if (into.induction.step != from.induction.step) into.induction.step.clear();
 }
 
 void joinLoops(LoopProfile& into, LoopProfile& from) {

@@ -40,6 +40,7 @@ enum Evidence : std::uint16_t {
   kOutOfReach = 1U << 5U,       ///< Some access would not go to a clause's private copy.
   kUnseenReaders = 1U << 6U,    ///< Code that was not profiled may have read it later.
   kMaySkipWrites = 1U << 7U,    ///< An iteration may leave some of it unwritten.
+  kPointerAfterLoop = 1U << 8U, ///< Later code touched it other than by its name.
 };
 
 struct NamedStorage {

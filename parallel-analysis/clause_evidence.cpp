@@ -22,9 +22,14 @@ void ClauseEvidence::meetLoop(LoopId loop) {
     Questions& questions = questions_[object];
     questions.ofInput.push_back(candidate);
     questions.ofPointers.push_back(candidate);
+    questions.pointersThrough = 0;
+    const CandidateFacts& facts = linked->candidates[candidate - linked.firstCandidate];
+    if (facts.lentToWriters) questions.ofPointerWrites.push_back(candidate);
+    const bool kept = !linked.module->facts.objects[facts.object].keptIn.empty();
     questions.ofOutput.push_back(
-        histories.emplace_back(&histories_.emplace_back(object, candidate)));
-    objects_[object].inputThrough = objects_[object].pointerThrough = 0;
+        histories.emplace_back(&histories_.emplace_back(object, candidate, loop, kept)));
+    ObjectState& state = objects_[object];
+    state.inputThrough = state.pointerReadsUntil = state.pointerWritesUntil = 0;
   }
 }
 
@@ -63,15 +68,33 @@ void ClauseEvidence::noteInput(ObjectId object, Stamp write, const Invocation& c
   state.inputFloor = floor;
 }
 
-void ClauseEvidence::markPointerAccess(ObjectId object, const Invocation& current) {
-  Stamp& through = objects_[object].pointerThrough;
-  if (areAnswered(questions_[object].ofPointers, kThroughPointer)) {
-    through = kForever;
-    return;
+void ClauseEvidence::markPointerAccess(ObjectId object, RecordKind kind,
+                                       const Invocation& current) {
+  Questions& questions = questions_[object];
+  if (kind != RecordKind::Read)
+    for (const CandidateId counter : std::exchange(questions.ofPointerWrites, {}))
+      program_.addEvidence(counter, kOutOfReach);
+  for (History* history : questions.ofOutput)
+    if (std::exchange(history->awaitsPointer, false) && !runsAgain(*history, current))
+      program_.addEvidence(history->candidate, kPointerAfterLoop);
+
+  const bool answered = areAnswered(questions.ofPointers, kThroughPointer);
+  if (!answered) {
+    for (const Invocation* around = &current; around->start > questions.pointersThrough;
+         around = around->parent)
+      mark(object, *around, kThroughPointer);
+    questions.pointersThrough = current.start;
   }
-  for (const Invocation* around = &current; around->start > through; around = around->parent)
-    mark(object, *around, kThroughPointer);
-  through = current.start;
+  ObjectState& state = objects_[object];
+  state.pointerReadsUntil = answered ? kForever : current.start + 1;
+  if (questions.ofPointerWrites.empty()) state.pointerWritesUntil = state.pointerReadsUntil;
+}
+
+bool ClauseEvidence::runsAgain(const History& history, const Invocation& current) {
+  for (const Invocation* around = &current; around->start >= history.invocations.back().end;
+       around = around->parent)
+    if (around->loop == history.loop) return true;
+  return false;
 }
 
 void ClauseEvidence::dropSettled(Histories& histories) const {
@@ -96,6 +119,10 @@ void ClauseEvidence::noteLoopEnd(const Iteration& last, Stamp end, bool overshot
       state.knownFrom = std::max(state.knownFrom, invocations.front().end);
     }
     state.lastLoopEnd = end;
+    if (history->mayKeepAddress) {
+      history->awaitsPointer = true;
+      state.pointerReadsUntil = state.pointerWritesUntil = 0;
+    }
     state.knownUntil = std::min(state.knownUntil, last.loopStart);
   }
 }
@@ -108,7 +135,7 @@ void ClauseEvidence::noteReadAfterLoops(ObjectId object, Stamp write) {
   state.knownFrom = 0;
   state.knownUntil = kForever;
   for (const History* history : histories) {
-    const auto& [same, candidate, invocations] = *history;
+    const std::deque<Ended>& invocations = history->invocations;
     // Most reads are of recent writes, and a search of the whole would miss the cache.
     auto after = invocations.end();
     for (int step = 0; step < 2 && after != invocations.begin() && write < after[-1].end; ++step)
@@ -118,7 +145,7 @@ void ClauseEvidence::noteReadAfterLoops(ObjectId object, Stamp write) {
     Stamp from = after == invocations.begin() ? 0 : std::prev(after)->end;
     Stamp until = after == invocations.end() ? kForever : after->start;
     if (write >= until) {
-      program_.addEvidence(candidate,
+      program_.addEvidence(history->candidate,
                            write >= after->finalStart ? kFinalValueRead : kEarlierValueRead);
       from = std::min(write, after->finalStart);
       until = after->end;

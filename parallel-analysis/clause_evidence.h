@@ -27,9 +27,11 @@ public:
     const ObjectState& state = objects_[object];
     return state.knowsOutput(write) && state.knowsInput(write, current);
   }
-  [[nodiscard, gnu::always_inline]] bool knowsPointerAccess(ObjectId object,
+  [[nodiscard, gnu::always_inline]] bool knowsPointerAccess(ObjectId object, RecordKind kind,
                                                             const Iteration& current) const {
-    return current.loopStart <= objects_[object].pointerThrough;
+    const ObjectState& state = objects_[object];
+    return current.loopStart <
+           (kind == RecordKind::Read ? state.pointerReadsUntil : state.pointerWritesUntil);
   }
 
   [[gnu::always_inline]] void noteRead(ObjectId object, Stamp write, const Iteration& current) {
@@ -39,9 +41,10 @@ public:
     if (!state.knowsInput(write, current)) [[unlikely]]
       noteInput(object, write, *current.invocation);
   }
-  [[gnu::always_inline]] void notePointerAccess(ObjectId object, const Iteration& current) {
-    if (!knowsPointerAccess(object, current)) [[unlikely]]
-      markPointerAccess(object, *current.invocation);
+  [[gnu::always_inline]] void notePointerAccess(ObjectId object, RecordKind kind,
+                                                const Iteration& current) {
+    if (!knowsPointerAccess(object, kind, current)) [[unlikely]]
+      markPointerAccess(object, kind, *current.invocation);
   }
 
   /// If the loop `overshot`, its final iteration is the one before `last`.
@@ -58,6 +61,9 @@ private:
   struct History {
     ObjectId object;
     CandidateId candidate;
+    LoopId loop;
+    bool mayKeepAddress;
+    bool awaitsPointer = false; ///< None has touched the object since the loop last ended.
     std::deque<Ended> invocations;
   };
   using Histories = std::vector<History*>;
@@ -71,7 +77,9 @@ private:
     /// The running loops that began after the floor, and up to this, are known to read input.
     Stamp inputThrough = kForever;
     Stamp inputFloor = 0;
-    Stamp pointerThrough = kForever;
+    /// In a loop that began before these, an access through a pointer would show nothing new.
+    Stamp pointerReadsUntil = kForever;
+    Stamp pointerWritesUntil = kForever;
 
     [[nodiscard, gnu::always_inline]] bool knowsOutput(Stamp write) const {
       return write >= lastLoopEnd || (write >= knownFrom && write < knownUntil);
@@ -86,6 +94,8 @@ private:
   struct Questions {
     std::vector<CandidateId> ofInput;
     std::vector<CandidateId> ofPointers;
+    Stamp pointersThrough = 0; ///< The running loops that began by then have their answer.
+    std::vector<CandidateId> ofPointerWrites;
     Histories ofOutput;
     std::uint64_t prunedIn = 0; ///< The batch in which those that are settled were last dropped.
   };
@@ -96,7 +106,8 @@ private:
   void dropSettled(Histories& histories) const;
   void noteReadAfterLoops(ObjectId object, Stamp write);
   void noteInput(ObjectId object, Stamp write, const Invocation& current);
-  void markPointerAccess(ObjectId object, const Invocation& current);
+  void markPointerAccess(ObjectId object, RecordKind kind, const Invocation& current);
+  static bool runsAgain(const History& history, const Invocation& current);
   void mark(ObjectId object, const Invocation& invocation, Evidence evidence);
 
   Program& program_;

@@ -72,10 +72,19 @@ private:
     return whole == 0 ? 0 : std::min(1.0, static_cast<double>(part) / static_cast<double>(whole));
   }
 
+  /// The instances of a template may step it differently.
+  void addInduction(const ScalarFacts& scalar) {
+    auto& all = finding_.inductions;
+    auto induction = std::ranges::find(all, scalar.name, &Induction::variable);
+    if (induction == all.end()) induction = all.insert(induction, {scalar.name, scalar.step});
+    if (induction->step != scalar.step) induction->step.clear();
+    induction->controlsLoop |= scalar.controlsLoop;
+    induction->readAfterLoop |= scalar.readAfterLoop;
+  }
+
   void addScalar(const ScalarFacts& scalar) {
     if (scalar.role == Role::Induction)
-      finding_.inductions.push_back(
-          {scalar.name, scalar.step, scalar.controlsLoop, scalar.readAfterLoop});
+      addInduction(scalar);
     else if (scalar.role == Role::Reduction)
       finding_.reductions.push_back(
           {scalar.name, scalar.op,

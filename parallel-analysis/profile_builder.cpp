@@ -154,17 +154,19 @@ private:
     std::uint16_t evidence = program_.evidence[loop.firstCandidate + number];
     // Once no clause can help, shards stop watching, each at a time of its own.
     if (program_.isSettled(loop.firstCandidate + number))
-      evidence = (evidence & (kThroughPointer | kCarriesFlow)) | kEarlierValueRead;
+      evidence = (evidence & (kThroughPointer | kCarriesFlow | kOutOfReach)) | kEarlierValueRead;
     if (!candidate.alwaysAssigned) evidence |= kMaySkipWrites;
     if (candidate.namedByCallee || namedByCallee_.contains(loop.firstCandidate + number) ||
-        ((evidence & kThroughPointer) != 0 && mayArriveFromOutside(id, object)))
+        ((evidence & kThroughPointer) != 0 && mayArriveFromOutside(id, object)) ||
+        ((evidence & kPointerAfterLoop) != 0 && keepsAddress(id, candidate.object)))
       evidence |= kOutOfReach;
 
     const auto& declarations = program_.objects[object];
     const bool kept =
         std::ranges::any_of(declarations, [](const auto& facts) { return !facts->keptIn.empty(); });
     const bool visible = kept || declarations.front()->storage == Storage::Global;
-    if ((kept && control_.ranUnknownCode) || (visible && conditions_.concurrent) ||
+    if ((kept && control_.ranUnknownCode && !candidate.lentToWriters) ||
+        (visible && conditions_.concurrent) ||
         (declarations.front()->storage != Storage::Register && !conditions_.complete))
       evidence |= kUnseenReaders;
     return evidence | evidenceOfDeclarations(object, evidence);
@@ -205,6 +207,14 @@ private:
       return std::ranges::any_of(declared->keptIn, outside) ||
              (declared->storage == Storage::Global && takesPointers &&
               std::ranges::any_of(declared->lentIn, outside));
+    });
+  }
+
+  /// Under a clause, such a pointer would lead to a copy that ends with the loop.
+  [[nodiscard]] bool keepsAddress(LoopId id, Index object) const {
+    const LinkedModule& module = *program_.loops[id].module;
+    return std::ranges::any_of(module.facts.objects[object].keptIn, [&](Index place) {
+      return encloses(module, id - module.firstLoop, place);
     });
   }
 

@@ -8,7 +8,7 @@ namespace dp {
   const Iteration& current = iterationOf(record);
   ObjectId object = record.code.subject();
   if (object == 0 && !found.has(CellRef::kAnonymous) && (object = ownerOf(record)) != 0)
-    rules_.evidence.notePointerAccess(object, current);
+    rules_.evidence.notePointerAccess(object, record.code.kind(), current);
   Cell& cell = found.cell();
   const MemoryAccess access{record.stamp, current, object};
   const RecordKind kind = record.code.kind();
@@ -88,7 +88,8 @@ void Shard::accessElement(const Record& record) {
   ObjectId object = record.code.subject();
   if (object == 0 && record.code.isOfOneCell()) {
     object = ownerOf(record);
-    if (!rules_.evidence.knowsPointerAccess(object, iterationOf(record))) [[unlikely]]
+    if (!rules_.evidence.knowsPointerAccess(object, record.code.kind(), iterationOf(record)))
+        [[unlikely]]
       return false;
     record.code.setSubject(object);
   }

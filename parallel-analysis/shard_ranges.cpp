@@ -16,11 +16,11 @@ namespace dp {
   if (object == 0) code.setSubject(owner);
   auto write = std::bit_cast<Stamp>(found);
   const std::uint32_t form = code.form() | found.flags() | CellRef::kAnonymous;
-  const bool isUsual =
-      code.subject() == 0
-          ? accessUsual<false>(form, write, record, 0)
-          : (object != 0 || rules_.evidence.knowsPointerAccess(owner, iterationOf(record))) &&
-                accessUsual<true>(form, write, record, code.subject());
+  const bool isUsual = code.subject() == 0
+                           ? accessUsual<false>(form, write, record, 0)
+                           : (object != 0 || rules_.evidence.knowsPointerAccess(
+                                                 owner, code.kind(), iterationOf(record))) &&
+                                 accessUsual<true>(form, write, record, code.subject());
   if (!isUsual) [[unlikely]]
     return accessCell(found, Record(record));
   rules_.settle();

@@ -39,6 +39,21 @@ bool isMemberInScope(StringRef name, const DILocation& at) {
   return false;
 }
 
+/// Such a struct has no default constructor in C++, and cannot be assigned.
+bool hasFixedMember(const DIType* type) {
+  const auto* record = dyn_cast_or_null<DICompositeType>(elementType(type));
+  return record != nullptr && any_of(record->getElements(), [](const DINode* element) {
+           const auto* member = dyn_cast<DIDerivedType>(element);
+           if (member == nullptr || member->isStaticMember() ||
+               !is_contained({dwarf::DW_TAG_member, dwarf::DW_TAG_inheritance}, member->getTag()))
+             return false;
+           return is_contained({dwarf::DW_TAG_const_type, dwarf::DW_TAG_reference_type,
+                                dwarf::DW_TAG_rvalue_reference_type},
+                               member->getBaseType()->getTag()) ||
+                  hasFixedMember(member->getBaseType());
+         });
+}
+
 } // namespace
 
 bool isVisibleAt(const SourceLoop& loop, Index object, const FactsBuilder& builder) {
@@ -59,7 +74,8 @@ Copying copyingOf(const DIVariable& variable) {
   if (const auto* global = dyn_cast<DIGlobalVariable>(&variable))
     if (global->getStaticDataMemberDeclaration() != nullptr) return Copying::None;
   const auto* record = dyn_cast_or_null<DICompositeType>(elementType(variable.getType()));
-  if (record == nullptr || (record->getFlags() & DINode::FlagNonTrivial) == 0) return Copying::Any;
+  if (record == nullptr || (record->getFlags() & DINode::FlagNonTrivial) == 0)
+    return hasFixedMember(record) ? Copying::OnlyIn : Copying::Any;
   const bool copiesAsBytes =
       record->isTypePassByValue() && none_of(record->getElements(), [](const DINode* member) {
         const auto* method = dyn_cast<DISubprogram>(member);

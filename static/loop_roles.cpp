@@ -121,9 +121,11 @@ public:
                                    return isa<StoreInst>(access) && runsOncePerIteration(*access);
                                  });
       candidate.summedParts = partsSummedWhole(accesses[object]);
-      if (naming.mayWriteThroughPointer || accesses[object].empty()) continue;
+      if (accesses[object].empty()) continue;
+      if (naming.mayWriteThroughPointer && !isDeclaredByHeader(*accesses[object].front())) continue;
       if (!naming.takesAddress) candidate.soleUpdate = soleUpdate(accesses[object]);
       if (candidate.soleUpdate == Operator::None) findCounter(candidate, accesses[object]);
+      candidate.lentToWriters = candidate.counter && naming.mayWriteThroughPointer;
     }
   }
 
@@ -238,6 +240,17 @@ private:
             noteAssignment(counter, earlier);
       return;
     }
+  }
+
+  /// Whether the access is of a variable that the `for` declares, so that no pointer to it can
+  /// outlive the loop. Clang gives that one a scope which starts at the keyword.
+  [[nodiscard]] bool isDeclaredByHeader(const Instruction& access) const {
+    const Value* address = getLoadStorePointerOperand(&access);
+    const DIVariable* variable = address != nullptr ? variableOf(*address) : nullptr;
+    const auto* scope =
+        dyn_cast_or_null<DILexicalBlock>(variable != nullptr ? variable->getScope() : nullptr);
+    return loop_.isFor && scope != nullptr && scope->getLine() == facts_.place.line &&
+           scope->getColumn() == facts_.place.column;
   }
 
   /// No clause can name a counter that the `for` itself declares.

@@ -39,6 +39,12 @@ static void copies() {
     counted.x = box.x = i;
     out[i] = counted.x + box.x;
   }
+  struct {
+    int& tied;
+    int x;
+  } bound{made, 0};
+  for (int i = 0; i < N; i++) //? parallel clause=bound:firstprivate
+    bound.x = i, out[i] += bound.x;
   Owner owner;
   for (int i = 0; i < N; i++) { //? needs-renaming
     owner.x = i;
@@ -114,6 +120,20 @@ static void headers() {
   show(cells[3]);
 }
 
+template <int Step, typename Cells> static void spread(Cells& cells) {
+  for (int& cell : cells) //? parallel rewrite=no
+    cell++;
+  int at = 0;
+  for (int i = 0; i < 9; i++) //? parallel rewrite=yes
+    cells[at] += i, at += Step;
+}
+static void instances() {
+  std::vector<int> cells(N);
+  spread<2>(cells);
+  spread<3>(out);
+  show(cells[4]);
+}
+
 int level;
 struct Base {
   int level = 1;
@@ -131,4 +151,5 @@ int main() {
   reductions();
   enumerations();
   headers();
+  instances();
 }

@@ -1,4 +1,5 @@
 // A counter stays one if it is lent to callees that only read it.
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <numeric>
@@ -40,6 +41,28 @@ static void counters() {
   }
 }
 
+// A capture by reference stores the counter's address, so only the run shows who writes it.
+static void captures() {
+  const std::vector<int> keys(9, 30);
+  for (int i = 0; i < N; i++) //? parallel rewrite=no
+    cells[i] = std::count_if(keys.begin(), keys.end(), [&](int key) { return key < i + global; });
+  long sum = 0;
+  for (int i = 0; i < N; i++) //? reduction reduction=sum:+
+    [&] { sum += cells[i]; }();
+  for (int i = 0; i < N; i++) //? sequential raw=i
+    std::for_each(keys.begin(), keys.end(), [&](int key) { cells[i] = key, i += i == sum % 1; });
+  for (int i = 0; i < N; i++) //? sequential raw=i
+    [&] {
+      if (i == N - 1) i += keys[0];
+    }();
+  for (int i = 0; i < N; i++) { //? sequential raw=i
+    const int seven = 7;
+    cells[i] = square(i);
+    if (i == 3) std::memcpy(&same(i), &seven, sizeof seven);
+  }
+  std::printf("%ld %d\n", sum, cells[9]);
+}
+
 // A library call goes by the operand that a dependence runs through.
 static void names() {
   const std::vector<int> from(N, 1);
@@ -61,5 +84,6 @@ static void names() {
 
 int main() {
   counters();
+  captures();
   names();
 }

@@ -77,6 +77,30 @@ static void spellings(int n) {
   show(seen);
 }
 
+// A pointer that the loop leaves behind would lead to a thread's copy.
+__attribute__((noinline)) static int first(const int *cells) { return *cells; }
+__attribute__((noinline)) static void remember(int **holder, int *address) { *holder = address; }
+static void addresses(void) {
+  int stored, pointed, passed, lent, dropped, *all[N], *last = NULL;
+  for (int i = 0; i < N; i++) //? needs-renaming waw=stored
+    stored = in[i], all[i] = &stored;
+  show(*all[3]);
+  for (int i = 0; i < N; i++) //? needs-renaming waw=pointed
+    pointed = in[i], last = &pointed, out[i] += *last;
+  *last = 5;
+  show(pointed);
+  for (int i = 0; i < N; i++) //? needs-renaming waw=passed
+    passed = in[i], remember(&all[i], &passed);
+  show(*all[3]);
+  for (int i = 0; i < N; i++) //? parallel clause=lent:lastprivate
+    lent = in[i], out[i] += first(&lent);
+  show(first(&lent));
+  for (int round = 0; round < 2; round++)
+    for (int i = 0; i < N; i++) //? parallel clause=dropped:private
+      dropped = in[i], all[i] = &dropped, out[i] += *all[i];
+  show(0);
+}
+
 static void counters(unsigned n, int step) {
   for (unsigned i = N - 1; i < N; i--) //? parallel rewrite=yes
     out[i] += i;
@@ -187,6 +211,7 @@ static void error_numbers(void) {
 int main(void) {
   for (int i = 0; i < N; i++) in[i] = i * 7 % 13;
   headers(N);
+  addresses();
   spellings(N);
   counters(N, 2);
   extremes();
