@@ -57,6 +57,7 @@ struct ObjectFacts {
   Storage storage{};
   bool aggregate = false;
   bool reducible = false; ///< A `reduction` clause accepts its type and size.
+  bool large = false;     ///< A copy may not fit a thread's stack.
   bool defined = false;   ///< A global whose module tells the run where it lies.
   Copying copying{};
   Signedness signedness{};   ///< Of it or its elements. A module that only declares it cannot tell.
@@ -65,7 +66,7 @@ struct ObjectFacts {
   std::vector<ForeignCall> passedIn; ///< Each has an entry in `keptIn`, which linking may revoke.
 
   auto fields() {
-    return std::tie(name, symbol, record, storage, aggregate, reducible, defined, copying,
+    return std::tie(name, symbol, record, storage, aggregate, reducible, large, defined, copying,
                     signedness, keptIn, lentIn, passedIn);
   }
 };

@@ -42,6 +42,7 @@ struct Dependence {
 struct PrivateVariable {
   std::string variable;
   Clause clause{};
+  bool large = false; ///< A copy may not fit a thread's stack.
 };
 
 enum class ReductionForm : std::uint8_t {

@@ -41,6 +41,7 @@ enum Evidence : std::uint16_t {
   kUnseenReaders = 1U << 6U,    ///< Code that was not profiled may have read it later.
   kMaySkipWrites = 1U << 7U,    ///< An iteration may leave some of it unwritten.
   kPointerAfterLoop = 1U << 8U, ///< Later code touched it other than by its name.
+  kLarge = 1U << 9U,            ///< A copy may not fit a thread's stack.
 };
 
 struct NamedStorage {

@@ -129,9 +129,12 @@ private:
     const bool copiedOut = has(storage, kFinalValueRead);
     // What is copied out but was not written must have been copied in.
     const bool copiedIn = has(storage, kReadsInput) || (copiedOut && has(storage, kMaySkipWrites));
-    if (copiedOut) finding_.privates.push_back({name, Clause::LastPrivate});
-    if (copiedIn) finding_.privates.push_back({name, Clause::FirstPrivate});
-    if (!copiedIn && !copiedOut) finding_.privates.push_back({name, Clause::Private});
+    const auto add = [&](Clause clause) {
+      finding_.privates.push_back({name, clause, has(storage, kLarge)});
+    };
+    if (copiedOut) add(Clause::LastPrivate);
+    if (copiedIn) add(Clause::FirstPrivate);
+    if (!copiedIn && !copiedOut) add(Clause::Private);
   }
 
   Reduction& addReduction(const std::string& variable, const ObservedDependence& edge,

@@ -186,6 +186,8 @@ private:
     // Pointers to a global are recognised only once its module has announced it, in that thread.
     const bool global = declarations.front()->storage == Storage::Global;
     std::uint16_t evidence = global && escapes && conditions_.concurrent ? kThroughPointer : 0;
+    if (std::ranges::any_of(declarations, [](const auto& facts) { return facts->large; }))
+      evidence |= kLarge;
     if (global && !defined) evidence |= kOutOfReach;
     if (copying == Copying::OnlyIn) evidence |= kReadsInput;
     if (copying == Copying::None || (copying == Copying::OnlyIn && (seen & kFinalValueRead) != 0))

@@ -106,7 +106,7 @@ void addPrivates(const LoopSite& site, LoopDraft& draft) {
   const LoopFinding& loop = site.finding;
   draft.covered.insert(site.counter);
   for (const Induction& induction : loop.inductions) addInduction(site, induction, draft);
-  for (const auto& [name, clause] : loop.privates) {
+  for (const auto& [name, clause, large] : loop.privates) {
     if (std::ranges::count(loop.inductions, name, &Induction::variable) > 0) continue;
     const Node* mention = site.sharedVariable(name);
     if (mention == nullptr || mention->variable == site.counter) continue;

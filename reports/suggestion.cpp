@@ -34,6 +34,7 @@ public:
       for (const PrivateVariable& entry : loop_.privates)
         if (entry.clause == Clause::LastPrivate && !named_.contains(entry.variable))
           privates_[Clause::FirstPrivate].insert(entry.variable);
+    addRoomForCopies();
     for (const Reduction& reduction : loop_.reductions) addReduction(reduction);
     return {pragma(), std::move(rewrites_)};
   }
@@ -60,6 +61,17 @@ private:
       else
         addClosedForm(induction);
     }
+  }
+
+  void addRoomForCopies() {
+    std::set<std::string> large;
+    for (const PrivateVariable& entry : loop_.privates)
+      if (entry.large) large.insert(entry.variable);
+    for (const std::string& variable : large)
+      rewrites_.push_back(
+          fmt::format("Make room for a copy of {} on each thread's stack, with `OMP_STACKSIZE` and "
+                      "`ulimit -s`: it is over 1 MB.",
+                      code(variable)));
   }
 
   void addCountedFor(const Induction* counter) {

@@ -18,6 +18,8 @@ constexpr const char* kObjectKind = "dp.object";
 
 /// Each thread's copy of a reduction array lies on its stack.
 constexpr std::uint64_t kMaxReductionBytes = 64 * 1024ULL;
+/// OpenMP's threads have stacks of 2 to 8 MB, for all their copies and calls.
+constexpr std::uint64_t kLargeBytes = 1024 * 1024ULL;
 
 Metadata* wrap(LLVMContext& context, Index index) {
   return ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), index));
@@ -33,6 +35,7 @@ Index unwrap(const MDNode* node, unsigned position) {
 ObjectFacts describe(const Value& storage, Type* type, std::uint64_t bytes, const Module& module) {
   ObjectFacts object{.storage = Storage::Local};
   object.aggregate = type->isAggregateType() || bytes == 0;
+  object.large = bytes > kLargeBytes;
   while (type->isArrayTy()) type = type->getArrayElementType();
   object.reducible = (type->isIntegerTy() || type->isFloatingPointTy()) && bytes > 0 &&
                      bytes <= kMaxReductionBytes;

@@ -101,6 +101,15 @@ static void addresses(void) {
   show(0);
 }
 
+static void stacks(void) {
+  static int small[1 << 18], huge[1 << 22];
+  for (int i = 0; i < N; i++) //? parallel clause=small:private rewrite=no
+    small[i % 2] = i, out[i] += small[i % 2];
+  for (int i = 0; i < N; i++) //? parallel clause=huge:private rewrite=yes
+    huge[i % 2] = i, out[i] += huge[i % 2];
+  show(0);
+}
+
 static void counters(unsigned n, int step) {
   for (unsigned i = N - 1; i < N; i--) //? parallel rewrite=yes
     out[i] += i;
@@ -212,6 +221,7 @@ int main(void) {
   for (int i = 0; i < N; i++) in[i] = i * 7 % 13;
   headers(N);
   addresses();
+  stacks();
   spellings(N);
   counters(N, 2);
   extremes();
