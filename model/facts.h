@@ -134,6 +134,7 @@ struct CandidateFacts {
   Index object = kNone;
   Operator soleUpdate{}; ///< Set if the body names it only in updates with this operator.
   bool namedByCallee = false;
+  bool leavesPointer = false;  ///< One to it may outlive the loop, besides any in `passedIn`.
   bool alwaysAssigned = false; ///< Every iteration writes all of it.
   bool counter = false;        ///< An induction, unless something reaches it other than by name.
   bool lentToWriters = false;  ///< It is one only if the run shows no write through a pointer.
@@ -141,8 +142,8 @@ struct CandidateFacts {
   std::vector<std::string> summedParts; ///< Set if the body adds to it as a whole: see Reduction.
 
   auto fields() {
-    return std::tie(object, soleUpdate, namedByCallee, alwaysAssigned, counter, lentToWriters,
-                    induction, summedParts);
+    return std::tie(object, soleUpdate, namedByCallee, leavesPointer, alwaysAssigned, counter,
+                    lentToWriters, induction, summedParts);
   }
 };
 

@@ -25,7 +25,8 @@ void ClauseEvidence::meetLoop(LoopId loop) {
     questions.pointersThrough = 0;
     const CandidateFacts& facts = linked->candidates[candidate - linked.firstCandidate];
     if (facts.lentToWriters) questions.ofPointerWrites.push_back(candidate);
-    const bool kept = !linked.module->facts.objects[facts.object].keptIn.empty();
+    const bool kept =
+        facts.leavesPointer || !linked.module->facts.objects[facts.object].passedIn.empty();
     questions.ofOutput.push_back(
         histories.emplace_back(&histories_.emplace_back(object, candidate, loop, kept)));
     ObjectState& state = objects_[object];

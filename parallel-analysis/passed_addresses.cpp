@@ -12,11 +12,12 @@ void settlePassedAddresses(Program& program) {
 
   for (LinkedModule& module : program.modules)
     for (ObjectFacts& object : module.facts.objects)
-      for (const ForeignCall& call : object.passedIn)
-        if (onlyBorrows[call.callee]) {
-          object.keptIn.erase(std::ranges::find(object.keptIn, call.loop));
-          object.lentIn.push_back(call.loop);
-        }
+      std::erase_if(object.passedIn, [&](const ForeignCall& call) {
+        if (!onlyBorrows[call.callee]) return false;
+        object.keptIn.erase(std::ranges::find(object.keptIn, call.loop));
+        object.lentIn.push_back(call.loop);
+        return true;
+      });
 }
 
 } // namespace dp

@@ -158,7 +158,7 @@ private:
     if (!candidate.alwaysAssigned) evidence |= kMaySkipWrites;
     if (candidate.namedByCallee || namedByCallee_.contains(loop.firstCandidate + number) ||
         ((evidence & kThroughPointer) != 0 && mayArriveFromOutside(id, object)) ||
-        ((evidence & kPointerAfterLoop) != 0 && keepsAddress(id, candidate.object)))
+        ((evidence & kPointerAfterLoop) != 0 && leavesPointer(id, candidate)))
       evidence |= kOutOfReach;
 
     const auto& declarations = program_.objects[object];
@@ -213,11 +213,13 @@ private:
   }
 
   /// Under a clause, such a pointer would lead to a copy that ends with the loop.
-  [[nodiscard]] bool keepsAddress(LoopId id, Index object) const {
+  [[nodiscard]] bool leavesPointer(LoopId id, const CandidateFacts& candidate) const {
     const LinkedModule& module = *program_.loops[id].module;
-    return std::ranges::any_of(module.facts.objects[object].keptIn, [&](Index place) {
-      return encloses(module, id - module.firstLoop, place);
-    });
+    return candidate.leavesPointer ||
+           std::ranges::any_of(module.facts.objects[candidate.object].passedIn,
+                               [&](const ForeignCall& call) {
+                                 return encloses(module, id - module.firstLoop, call.loop);
+                               });
   }
 
   void addObstacles() {

@@ -37,6 +37,7 @@ struct Naming {
   bool mayWrite = false;
   bool takesAddress = false;
   bool mayWriteThroughPointer = false;
+  bool leavesPointer = false;
   bool byCallee = false;
 };
 

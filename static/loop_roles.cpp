@@ -114,8 +114,10 @@ public:
       if (!naming.mayWrite || !isVisibleAt(loop_, object, builder_) ||
           header_.condition.lent.contains(object))
         continue;
-      CandidateFacts& candidate = candidates_.emplace_back(
-          CandidateFacts{.object = object, .namedByCallee = naming.byCallee});
+      CandidateFacts& candidate =
+          candidates_.emplace_back(CandidateFacts{.object = object,
+                                                  .namedByCallee = naming.byCallee,
+                                                  .leavesPointer = naming.leavesPointer});
       candidate.alwaysAssigned = !builder_.facts.objects[object].aggregate &&
                                  any_of(accesses[object], [&](const Instruction* access) {
                                    return isa<StoreInst>(access) && runsOncePerIteration(*access);

@@ -237,13 +237,13 @@ private:
     ObjectFacts& facts = builder_.facts.objects[object];
     for (const AddressUse& use : uses) {
       const SourceLoop* innermost = analysis.nest.innermost(use.user->getParent());
+      const auto* call = dyn_cast<CallBase>(use.user);
+      const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+      const bool foreign = use.kind == Kept && callee != nullptr && callee->isDeclaration() &&
+                           libraryEffects(*call) == nullptr;
       if (use.kind >= Lent) {
         const Index place = innermost == nullptr ? kNone : innermost->id;
-        const auto* call = dyn_cast<CallBase>(use.user);
-        const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
         const bool recurs = callee == &analysis.function;
-        const bool foreign = use.kind == Kept && callee != nullptr && callee->isDeclaration() &&
-                             libraryEffects(*call) == nullptr;
         if (recurs) passedToSelf_.emplace_back(object, place);
         if (foreign) facts.passedIn.push_back({contentHash(callee->getName()), place});
         if (use.kind == Kept && !recurs)
@@ -257,6 +257,7 @@ private:
         naming.mayWrite |= use.kind != Read;
         naming.takesAddress |= use.kind >= Lent;
         naming.mayWriteThroughPointer |= use.kind >= Lent && !use.calleeOnlyReads;
+        naming.leavesPointer |= !foreign && addresses_.mayOutlive(use, *loop, analysis.nest);
       }
     }
   }

@@ -74,6 +74,28 @@ std::vector<AddressUse> AddressTracker::usesOf(const Value& address) const {
   return found;
 }
 
+bool AddressTracker::mayOutlive(const AddressUse& use, const SourceLoop& loop,
+                                const LoopNest& nest) const {
+  std::vector<AddressUse> pending{use};
+  SmallPtrSet<const AllocaInst*, 4> holders;
+  while (!pending.empty()) {
+    const AddressUse next = pending.back();
+    pending.pop_back();
+    if (next.kind != AddressUse::Kind::Kept || isMarker(*next.user)) continue;
+    auto* holder =
+        isa<StoreInst>(next.user) ? dyn_cast<AllocaInst>(next.user->getOperand(1)) : nullptr;
+    if (holder == nullptr || !loop.encloses(scopeOf(*holder, nest))) return true;
+    if (!holders.insert(holder).second) continue;
+    for (const AddressUse& ofHolder : usesOf(*holder)) {
+      if (isa<LoadInst>(ofHolder.user))
+        append_range(pending, usesOf(*ofHolder.user));
+      else if (ofHolder.kind != AddressUse::Kind::Write)
+        return true;
+    }
+  }
+  return false;
+}
+
 bool AddressTracker::learnParameters(const Function& function) {
   if (function.isInterposable()) return false;
   // Recursive calls are taken to borrow until some other use shows that they do not.

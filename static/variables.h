@@ -30,6 +30,9 @@ public:
   /// What is done with the address that `use` holds, and with addresses computed from it.
   void follow(const llvm::Use& use, std::vector<AddressUse>& found) const;
   [[nodiscard]] std::vector<AddressUse> usesOf(const llvm::Value& address) const;
+  /// Whether the use leaves the address anywhere but in plain pointers that the loop declares.
+  [[nodiscard]] bool mayOutlive(const AddressUse& use, const SourceLoop& loop,
+                                const LoopNest& nest) const;
   /// Notes which pointer parameters a prepared function only borrows. True if that is all of them.
   bool learnParameters(const llvm::Function& function);
   /// Whether the callee neither writes through this argument nor keeps it.

@@ -95,6 +95,17 @@ static void addresses(void) {
   for (int i = 0; i < N; i++) //? parallel clause=lent:lastprivate
     lent = in[i], out[i] += first(&lent);
   show(first(&lent));
+  int held, copied;
+  for (int i = 0; i < N; i++) { //? parallel clause=held:lastprivate
+    int *own = &held, *other = own;
+    held = in[i], out[i] += *other;
+  }
+  show(first(&held));
+  for (int i = 0; i < N; i++) { //? needs-renaming waw=copied
+    int *own = &copied, *other = own;
+    copied = in[i], all[i] = other;
+  }
+  show(*all[3]);
   for (int round = 0; round < 2; round++)
     for (int i = 0; i < N; i++) //? parallel clause=dropped:private
       dropped = in[i], all[i] = &dropped, out[i] += *all[i];
