@@ -73,7 +73,10 @@ void Shard::leaveQuietly(Cell& cell, const Record& record) {
 std::vector<PageRuns::Run> Shard::takeRuns(Page& page) {
   // Cells do not come from the heap, and so cannot reuse what their runs leave there.
   constexpr std::uint64_t kTakenBetweenTrims = 32'768;
-  if (++runsTaken_ % kTakenBetweenTrims == 0) malloc_trim(0);
+  if (++runsTaken_ % kTakenBetweenTrims == 0) {
+    if (runs_.size() < runs_.bucket_count() / 4) runs_.rehash(0);
+    malloc_trim(0);
+  }
   page.runs = nullptr;
   return std::move(runs_.extract(&page).mapped()).take();
 }
