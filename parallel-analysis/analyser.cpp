@@ -21,7 +21,6 @@
 #include <cstdlib>
 
 namespace dp {
-namespace {
 
 /// Each stream has shadow memory of its own. A loop that does not synchronise cannot meet another
 /// thread's accesses without a data race, and one that does is never called parallel.
@@ -44,6 +43,8 @@ struct Work {
   ChannelReader::Process process;
   bool endsStream = false;
 };
+
+namespace {
 
 /// A shard and its flows keep two threads busy, and scattering to several has a cost of its own.
 unsigned shardsFor(unsigned jobs) {

@@ -3,7 +3,6 @@
 #include <bit>
 
 namespace dp {
-namespace {
 
 constexpr unsigned kThreadBits = 32 - kSiteBits;
 
@@ -33,8 +32,6 @@ struct TouchedPage {
     return std::span(cells).subspan(offset >> widthBits, bytes >> widthBits);
   }
 };
-
-} // namespace
 
 class SharedAccesses::AddressSpace {
 public:
