@@ -51,16 +51,16 @@ template <bool HasObject>
   constexpr std::uint32_t kUpdate = AccessCode::kUpdate;
   constexpr std::uint32_t kOnUnwrittenPage = CellRef::kExists | CellRef::kAnonymous;
   constexpr std::uint32_t kOnWrittenPage = kOnUnwrittenPage | CellRef::kWritten;
-  Cell& cell = std::bit_cast<CellRef>(slot).cell();
+  const auto found = std::bit_cast<CellRef>(slot);
   const auto is = [&](RecordKind kind, std::uint32_t traits) {
     return form == (AccessCode(kind, 0, traits).bits() | kOnWrittenPage);
   };
-  if (form == kOnUnwrittenPage) return readUnwritten<HasObject>(cell, slot, record, object);
-  if (is(Read, 0)) return accessUsual<Read, 0, HasObject>(cell, slot, record, object);
-  if (is(Write, 0)) return accessUsual<Write, 0, HasObject>(cell, slot, record, object);
+  if (form == kOnUnwrittenPage) return readUnwritten<HasObject>(found.cell(), slot, record, object);
+  if (is(Read, 0)) return accessUsual<Read, 0, HasObject>(found.cell(), slot, record, object);
+  if (is(Write, 0)) return accessUsual<Write, 0, HasObject>(found.cell(), slot, record, object);
   if (is(Modify, kUpdate))
-    return accessUsual<Modify, kUpdate, HasObject>(cell, slot, record, object);
-  return is(Modify, 0) && accessUsual<Modify, 0, HasObject>(cell, slot, record, object);
+    return accessUsual<Modify, kUpdate, HasObject>(found.cell(), slot, record, object);
+  return is(Modify, 0) && accessUsual<Modify, 0, HasObject>(found.cell(), slot, record, object);
 }
 
 } // namespace dp
