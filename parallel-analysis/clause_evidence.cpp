@@ -25,8 +25,7 @@ void ClauseEvidence::meetLoop(LoopId loop) {
     questions.pointersThrough = 0;
     const CandidateFacts& facts = linked->candidates[candidate - linked.firstCandidate];
     if (facts.lentToWriters) questions.ofPointerWrites.push_back(candidate);
-    const bool kept =
-        facts.leavesPointer || !linked.module->facts.objects[facts.object].passedIn.empty();
+    const bool kept = program_.mayLeavePointer(loop, facts);
     questions.ofOutput.push_back(
         histories.emplace_back(&histories_.emplace_back(object, candidate, loop, kept)));
     ObjectState& state = objects_[object];

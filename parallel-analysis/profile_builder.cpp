@@ -19,12 +19,6 @@ Holder holderOf(const Linked<SiteFacts>& site) {
           site->record.substr(0, site->record.rfind(':')), site->update != Operator::None};
 }
 
-/// Whether loop `outer` of a module is loop `inner` or encloses it.
-bool encloses(const LinkedModule& module, Index outer, Index inner) {
-  while (inner != kNone && inner != outer) inner = module.facts.loops[inner].parent;
-  return inner != kNone;
-}
-
 std::set<std::string_view> filesNamedBy(const Profile& profile) {
   std::set<std::string_view> files;
   for (const LoopProfile& loop : profile.loops) {
@@ -158,7 +152,7 @@ private:
     if (!candidate.alwaysAssigned) evidence |= kMaySkipWrites;
     if (candidate.namedByCallee || namedByCallee_.contains(loop.firstCandidate + number) ||
         ((evidence & kThroughPointer) != 0 && mayArriveFromOutside(id, object)) ||
-        ((evidence & kPointerAfterLoop) != 0 && leavesPointer(id, candidate)))
+        ((evidence & kPointerAfterLoop) != 0 && program_.mayLeavePointer(id, candidate)))
       evidence |= kOutOfReach;
 
     const auto& declarations = program_.objects[object];
@@ -204,22 +198,12 @@ private:
     return std::ranges::any_of(program_.objects[object], [&](const Linked<ObjectFacts>& declared) {
       const auto outside = [&](Index place) {
         return declared.module != loop.module ||
-               !encloses(*loop.module, id - loop.module->firstLoop, place);
+               !loop.module->encloses(id - loop.module->firstLoop, place);
       };
       return std::ranges::any_of(declared->keptIn, outside) ||
              (declared->storage == Storage::Global && takesPointers &&
               std::ranges::any_of(declared->lentIn, outside));
     });
-  }
-
-  /// Under a clause, such a pointer would lead to a copy that ends with the loop.
-  [[nodiscard]] bool leavesPointer(LoopId id, const CandidateFacts& candidate) const {
-    const LinkedModule& module = *program_.loops[id].module;
-    return candidate.leavesPointer ||
-           std::ranges::any_of(module.facts.objects[candidate.object].passedIn,
-                               [&](const ForeignCall& call) {
-                                 return encloses(module, id - module.firstLoop, call.loop);
-                               });
   }
 
   void addObstacles() {
@@ -328,7 +312,7 @@ private:
       dependence.update = site->update;
       dependence.updates.insert(locate(site));
       dependence.fixedAddress &= own && site->fixedIn != kNone &&
-                                 encloses(*loop.module, site->fixedIn, id - loop.module->firstLoop);
+                                 loop.module->encloses(site->fixedIn, id - loop.module->firstLoop);
     }
   }
 

@@ -15,6 +15,11 @@ Location lineOf(const Linked<SiteFacts>& site) {
 
 } // namespace
 
+bool LinkedModule::encloses(Index outer, Index inner) const {
+  while (inner != kNone && inner != outer) inner = facts.loops[inner].parent;
+  return inner != kNone;
+}
+
 Location LinkedModule::locate(const Place& place) const {
   if (place.file == kNone) return {};
   return {facts.files[place.file].path, place.line, place.column};
@@ -120,6 +125,15 @@ SiteId Program::siteId(LinkedModule& module, Index site) {
   sites[id] = {&module, &facts};
   updateClasses_[id] = static_cast<unsigned>(facts.update) << 8U | facts.updateType;
   return id;
+}
+
+bool Program::mayLeavePointer(LoopId loop, const CandidateFacts& candidate) const {
+  const LinkedModule& module = *loops[loop].module;
+  const auto isInLoop = [&](const ForeignCall& call) {
+    return module.encloses(loop - module.firstLoop, call.loop);
+  };
+  return candidate.leavesPointer ||
+         std::ranges::any_of(module.facts.objects[candidate.object].passedIn, isInLoop);
 }
 
 bool Program::hasOpenCandidate(ObjectId object) {

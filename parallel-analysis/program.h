@@ -29,6 +29,8 @@ struct LinkedModule {
   std::map<SiteFacts, SiteId> sitesByLine;
 
   [[nodiscard]] Location locate(const Place& place) const;
+  /// Whether its loop `outer` is its loop `inner` or encloses it.
+  [[nodiscard]] bool encloses(Index outer, Index inner) const;
 };
 
 /// Some facts, and the module whose tables they refer to.
@@ -96,6 +98,10 @@ public:
   [[nodiscard]] bool isSettled(CandidateId candidate) const {
     return hasAnyEvidence(candidate, kSettling);
   }
+
+  /// Whether a pointer to the candidate may outlive the loop, and with it a clause's copy. Calls to
+  /// other modules count until `settlePassedAddresses` has cleared them.
+  [[nodiscard]] bool mayLeavePointer(LoopId loop, const CandidateFacts& candidate) const;
 
   /// Whether any loop may yet privatise the object. Any thread may call it.
   bool hasOpenCandidate(ObjectId object);

@@ -188,8 +188,7 @@ private:
     for (const SourceLoop* loop = analysis.nest.innermost(block.getParent()); loop != nullptr;
          loop = loop->parent) {
       const auto outlasts = [&](const AddressUse& use) {
-        return (use.kind == AddressUse::Kind::Kept && !isMarker(*use.user)) ||
-               !analysis.nest.contains(*loop, use.user->getParent());
+        return keeps(use) || !analysis.nest.contains(*loop, use.user->getParent());
       };
       if (any_of(uses, outlasts))
         builder_.facts.loops[loop->id].obstacles.push_back(

@@ -76,12 +76,11 @@ std::vector<AddressUse> AddressTracker::usesOf(const Value& address) const {
 
 bool AddressTracker::mayOutlive(const AddressUse& use, const SourceLoop& loop,
                                 const LoopNest& nest) const {
-  std::vector<AddressUse> pending{use};
+  SmallVector<AddressUse> pending{use};
   SmallPtrSet<const AllocaInst*, 4> holders;
   while (!pending.empty()) {
-    const AddressUse next = pending.back();
-    pending.pop_back();
-    if (next.kind != AddressUse::Kind::Kept || isMarker(*next.user)) continue;
+    const AddressUse next = pending.pop_back_val();
+    if (!keeps(next)) continue;
     auto* holder =
         isa<StoreInst>(next.user) ? dyn_cast<AllocaInst>(next.user->getOperand(1)) : nullptr;
     if (holder == nullptr || !loop.encloses(scopeOf(*holder, nest))) return true;
@@ -101,10 +100,6 @@ bool AddressTracker::learnParameters(const Function& function) {
   // Recursive calls are taken to borrow until some other use shows that they do not.
   for (const Argument& parameter : function.args())
     if (parameter.getType()->isPointerTy()) borrowed_.insert(&parameter);
-  // A marker stands for one of the function's own scalars, which ends with the call.
-  const auto keeps = [](const AddressUse& use) {
-    return use.kind == AddressUse::Kind::Kept && !isMarker(*use.user);
-  };
   const auto turnsOutKept = [&](const Argument& parameter) {
     return borrowed_.contains(&parameter) && any_of(usesOf(parameter), keeps) &&
            borrowed_.erase(&parameter);
@@ -127,6 +122,10 @@ bool AddressTracker::onlyReads(const CallBase& call, unsigned position) const {
          (isReadingCall(call) && !call.getType()->isPointerTy() && !call.hasStructRetAttr()) ||
          (callee != nullptr && position < callee->arg_size() &&
           onlyRead_.contains(callee->getArg(position)));
+}
+
+bool keeps(const AddressUse& use) {
+  return use.kind == AddressUse::Kind::Kept && !isMarker(*use.user);
 }
 
 bool escapes(ArrayRef<AddressUse> uses) {

@@ -43,6 +43,10 @@ private:
   llvm::DenseSet<const llvm::Argument*> onlyRead_;
 };
 
+/// A marker does not count: it stands for one of the function's own scalars, which ends with the
+/// call.
+bool keeps(const AddressUse& use);
+
 bool escapes(llvm::ArrayRef<AddressUse> uses);
 
 /// The innermost loop in each of whose iterations the variable is born anew, or null.

@@ -20,6 +20,29 @@ class ClauseReach(ProcessTest):
         self.run_program()
         self.assert_verdicts(aliased="needs-renaming")
 
+    def test_an_address_that_another_file_keeps_gets_no_clause(self) -> None:
+        part = """
+            int *held;
+            void hold(int *address) { if (*address == 63) held = address; }
+            int peek(const int *address) { return *address; }
+        """
+        self.write({"part.c": part})
+        program = """
+            extern int *held;
+            void hold(int *address);
+            int peek(const int *address);
+            int out[64];
+            int main(void) {
+              int kept, lent;
+              for (int i = 0; i < 64; i++) kept = i, hold(&kept); // kept
+              for (int i = 0; i < 64; i++) lent = i, out[i] = peek(&lent); // lent
+              return *held - peek(&lent);
+            }
+        """
+        self.build(program, "part.c")
+        self.run_program()
+        self.assert_verdicts(kept="needs-renaming", lent="parallel")
+
     def test_a_maximum_must_compare_as_the_definition_does(self) -> None:
         self.write({"part.c": "int most, largest;"})
         program = """
